@@ -8,6 +8,7 @@ the `transformers` implementation.
 import json
 import math
 from pathlib import Path
+from typing import Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -102,20 +103,22 @@ class Model(nn.Module):
         padding = torch.where(real, 0.0, -1e4)[None, :, None, :]
         x = self.norm(self.embeddings[ids], "embeddings.LayerNorm")
         for i, layer in enumerate(self.layer):
-            assert isinstance(layer, nn.ModuleDict)
             queries = 1 if self.pooling == "first" and i == len(self.layer) - 1 else length
             x = x[:, :queries] + layer["mix"](self.attend(layer, x, queries, padding))
             x = self.norm(x, f"encoder.layer.{i}.attention.output.LayerNorm")
             x = x + layer["contract"](functional.gelu(layer["expand"](x)))
             x = self.norm(x, f"encoder.layer.{i}.output.LayerNorm")
         pooled = x[:, 0] if self.pooling == "first" else (x * real[..., None]).sum(1) / real.sum(1, keepdim=True)
-        logits: Tensor = self.classifier(functional.gelu(self.pooler(pooled)))
-        return logits
+        return self.head(pooled)
+
+    def head(self, pooled: Tensor) -> Tensor:
+        return self.classifier(functional.gelu(self.pooler(pooled)))
 
     def save(self, path: Path) -> None:
         tensors = {name: weight.detach().half().contiguous() for name, weight in self.named_parameters()}
         path.parent.mkdir(exist_ok=True)
         save_file(tensors, path, metadata={"pooling": self.pooling})
 
-    def load(self, path: Path) -> None:
+    def load(self, path: Path) -> Self:
         self.load_state_dict(load_file(path))
+        return self

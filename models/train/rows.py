@@ -17,7 +17,7 @@ from common import LABELS, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, options, read_le
 from edits import as_claim, detail_swaps
 from fever import Claim, Overlap, Sentence, as_typed, load_claims, passage, split_sentences
 from loop import predict
-from selector import ADAPTER, TOKEN_LIMIT, new_selector
+from selector import TOKEN_LIMIT, trained
 from vocabulary import PairTokenizer
 
 KEPT = 5
@@ -39,8 +39,7 @@ def row(claim: str, evidence: list[Sentence], *verdicts: str) -> Row:
 
 def rank(claims: list[Claim], overlap: Overlap, backbone: Path) -> None:
     """Replace each claim's candidates by the selector's best."""
-    selector, tokenize = new_selector(backbone), PairTokenizer(backbone)
-    selector.load(ADAPTER)
+    selector, tokenize = trained(backbone), PairTokenizer(backbone)
     for claim in claims:
         claim.candidates = overlap.best(claim, claim.candidates, SHORTLIST)
         # The selector finds gold sentences that word overlap misses, so give it the chance.

@@ -26,6 +26,10 @@ def new_selector(backbone: Path, dtype: torch.dtype = torch.bfloat16) -> Model:
     return Model(backbone, LAYERS, "mean", 1, dtype)
 
 
+def trained(backbone: Path, dtype: torch.dtype = torch.bfloat16) -> Model:
+    return new_selector(backbone, dtype).load(ADAPTER)
+
+
 def group(claim: Claim, overlap: Overlap, tokenize: PairTokenizer) -> Group | None:
     others = [sentence for sentence in claim.candidates if sentence not in claim.gold]
     if not claim.gold or len(others) < HARD_NEGATIVES + EASY_NEGATIVES:

@@ -31,6 +31,10 @@ def new_verifier(backbone: Path, dtype: torch.dtype = torch.bfloat16) -> Model:
     return model
 
 
+def trained(backbone: Path, dtype: torch.dtype) -> Model:
+    return new_verifier(backbone, dtype).load(ADAPTER)
+
+
 def main() -> None:
     args = options(__doc__)
     rows: list[Row] = json.loads((args.work / "rows.json").read_text(encoding="utf-8"))

@@ -1,0 +1,76 @@
+//! Lays weights and activations out in the order that the kernels read them.
+//!
+//! A *quad* is four inputs that one 32-bit lane of a dot product sums. Of each 16 inputs, quad `q` takes numbers
+//! `q`, `q + 4`, `q + 8` and `q + 12`, which lets four float vectors become four quads with shifts alone.
+
+use super::kernel::{self, COLUMNS, Quad, ROWS};
+use super::math::{ROUNDER, load, vectors};
+use crate::engine::Linear;
+use bytemuck::cast;
+use wide::{f32x4, u32x4};
+
+/// One quad of each of a tile's outputs.
+pub type WeightStep = [[i8; 4]; COLUMNS];
+/// The same quad of each of a tile's tokens.
+pub type TokenStep = [Quad; ROWS];
+
+pub struct PackedLinear {
+    /// A panel for every [`COLUMNS`] outputs, each a step for every four inputs.
+    pub panels: Vec<WeightStep>,
+    pub scales: Vec<f32>,
+    /// The sum of each output's quantized weights, to take the activations' zero point back out.
+    pub sums: Vec<f32>,
+    pub bias: Vec<f32>,
+}
+
+impl PackedLinear {
+    pub fn new(Linear { weight, bias }: &Linear) -> Self {
+        let steps = weight.columns / 4;
+        let mut panels = vec![[[0; 4]; COLUMNS]; weight.height() / COLUMNS * steps];
+        for output in 0..weight.height() {
+            let panel = &mut panels[output / COLUMNS * steps..][..steps];
+            for (steps, inputs) in panel.as_chunks_mut::<4>().0.iter_mut().zip(weight.row(output).as_chunks::<16>().0) {
+                for (quad, step) in steps.iter_mut().enumerate() {
+                    step[output % COLUMNS] = std::array::from_fn(|byte| inputs[quad + 4 * byte]);
+                }
+            }
+        }
+        let sum = |output| weight.row(output).iter().map(|&value| i32::from(value)).sum::<i32>() as f32;
+        Self {
+            panels,
+            scales: weight.scales.clone(),
+            sums: (0..weight.height()).map(sum).collect(),
+            bias: bias.clone(),
+        }
+    }
+}
+
+/// A token's activations are `scale * (quantized - zero)`.
+#[derive(Clone, Copy, Default)]
+pub struct TokenScale {
+    pub scale: f32,
+    pub zero: f32,
+}
+
+/// Quantizes a token to 0..=127 and writes it as row `slot` of a tile.
+///
+/// Seven bits, because with eight the relaxed dot product differs between CPUs. A scale for each token, because a few
+/// tokens have outliers that would wipe out all the others.
+pub fn pack_token(values: &[f32], tile: &mut [TokenStep], slot: usize) -> TokenScale {
+    let (low, high) =
+        vectors(values).fold((f32x4::ZERO, f32x4::ZERO), |(low, high), v| (low.fast_min(v), high.fast_max(v)));
+    let low = low.to_array().into_iter().fold(0.0, f32::min);
+    let high = high.to_array().into_iter().fold(0.0, f32::max);
+    // A whole zero point keeps 0 exact, which most of GELU's outputs are near. Rounding it costs half a step.
+    let scale = ((high - low) / 126.0).max(1e-20);
+    let zero = (-low / scale).ceil();
+    let (inverse, offset) = (f32x4::splat(scale.recip()), f32x4::splat(ROUNDER + zero));
+    for (steps, inputs) in tile.as_chunks_mut::<4>().0.iter_mut().zip(values.as_chunks::<16>().0) {
+        let byte = |index: usize| cast::<_, u32x4>(load(inputs, 4 * index) * inverse + offset) & u32x4::splat(0x7f);
+        let quads = byte(0) | (byte(1) << 8u32) | (byte(2) << 16u32) | (byte(3) << 24u32);
+        for (step, quad) in steps.iter_mut().zip(quads.to_array()) {
+            step[slot] = kernel::quad(quad);
+        }
+    }
+    TokenScale { scale, zero }
+}

@@ -1,0 +1,17 @@
+//! Dubito's logic. Data flows one way: claim → pages → ranked sentences → sufficient evidence → verdict.
+//!
+//! The stages do no I/O of their own, and only `wasm` knows about JavaScript, so everything else runs natively too.
+
+#![deny(unsafe_code)]
+
+pub mod checker;
+pub mod clock;
+pub mod engine;
+pub mod error;
+pub mod model;
+pub mod pack;
+pub mod pipeline;
+pub mod text;
+#[cfg(target_arch = "wasm32")]
+mod wasm;
+pub mod wiki;

@@ -1,0 +1,80 @@
+//! A low-rank adapter, merged into the backbone's weights as they load so that it costs nothing afterwards.
+
+use crate::engine::cpu::math::{Panel, TILE_ROWS, add, dot, gelu, product};
+use crate::engine::{Config, LayerWeights, Linear, Matrix, QuantizedMatrix};
+use crate::error::Result;
+use crate::pack::Tensors;
+
+/// Layer `index` of the backbone with the adapter added.
+pub fn merge_layer(config: &Config, base: &Tensors, adapter: &Tensors, index: usize) -> Result<LayerWeights> {
+    let (hidden, wide) = (config.hidden_size, config.intermediate_size);
+    let linear = |names: &[&str], outputs: usize, inputs: usize| -> Result<Linear> {
+        let mut merged = Linear { weight: QuantizedMatrix::empty(inputs), bias: Vec::new() };
+        for name in names {
+            let [down, up] = ["down", "up"].map(|part| format!("layer.{index}.{name}.{part}"));
+            let rank = adapter.height(&down)?;
+            let (down, up) = (adapter.matrix(&down, rank, inputs)?, adapter.matrix(&up, outputs, rank)?);
+            merge(&base.quantized(name, outputs, inputs)?, &up, &down, &mut merged.weight);
+            merged.bias.extend(base.vector(&format!("{name}.bias"), outputs)?);
+        }
+        Ok(merged)
+    };
+    Ok(LayerWeights {
+        project: linear(&["query", "key", "value"], hidden, hidden)?,
+        mix: linear(&["mix"], hidden, hidden)?,
+        attention_norm: base.norm("attention_norm", hidden, config.layer_norm_eps)?,
+        expand: linear(&["expand"], wide, hidden)?,
+        contract: linear(&["contract"], hidden, wide)?,
+        output_norm: base.norm("output_norm", hidden, config.layer_norm_eps)?,
+    })
+}
+
+/// Appends `base + up × down` to `merged`, a few rows at a time so that the floats never fill memory.
+fn merge(base: &QuantizedMatrix, up: &Matrix, down: &Matrix, merged: &mut QuantizedMatrix) {
+    let columns = base.columns;
+    let (mut rows, mut original) = (Matrix::zeros(TILE_ROWS, columns), vec![0.0; columns]);
+    merged.values.reserve_exact(base.values.len());
+    for first in (0..base.height()).step_by(TILE_ROWS) {
+        product(Panel::of(up, 0).tile(first), Panel::of(down, 0), columns, &mut rows.values, columns);
+        for (offset, row) in rows.rows_mut().enumerate() {
+            base.dequantize_row(first + offset, &mut original);
+            add(row, &original);
+        }
+        merged.append(&rows);
+    }
+}
+
+struct Dense {
+    weight: Matrix,
+    bias: Vec<f32>,
+}
+
+impl Dense {
+    fn load(adapter: &Tensors, name: &str, outputs: usize, inputs: usize) -> Result<Self> {
+        let weight = adapter.matrix(&format!("{name}.weight"), outputs, inputs)?;
+        Ok(Self { weight, bias: adapter.vector(&format!("{name}.bias"), outputs)? })
+    }
+
+    fn apply(&self, x: &[f32]) -> Vec<f32> {
+        self.weight.rows().zip(&self.bias).map(|(weights, bias)| dot(weights, x) + bias).collect()
+    }
+}
+
+/// From a pooled vector to logits. It is tiny and its noise would go straight into the scores, so it stays in floats.
+pub struct Head {
+    pooler: Dense,
+    classifier: Dense,
+}
+
+impl Head {
+    pub fn load(adapter: &Tensors, hidden: usize, outputs: usize) -> Result<Self> {
+        let pooler = Dense::load(adapter, "pooler", hidden, hidden)?;
+        Ok(Self { pooler, classifier: Dense::load(adapter, "classifier", outputs, hidden)? })
+    }
+
+    pub fn logits(&self, pooled: &[f32]) -> Vec<f32> {
+        let mut hidden = self.pooler.apply(pooled);
+        gelu(&mut hidden);
+        self.classifier.apply(&hidden)
+    }
+}

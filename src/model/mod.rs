@@ -1,0 +1,124 @@
+//! The selector and the verifier: two adapters on one backbone. The judge is one more output of the verifier.
+
+mod adapter;
+mod input;
+mod load;
+
+pub use input::Input;
+
+use crate::clock::Clock;
+use crate::engine::cpu::math::normalize;
+use crate::engine::{Backend, Encoder, MAX_TOKENS, Matrix, Norm, QuantizedMatrix};
+use crate::error::{ErrorKind, Result};
+use crate::pack::EMBEDDING_ROWS;
+use crate::pipeline::{Reader, Reading, Scores, Sentence};
+use adapter::Head;
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+
+/// The selector only ranks, so it need not read a very long sentence to its end.
+const SELECTOR_TOKENS: usize = 160;
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Job {
+    /// One logit: the sentence is evidence for the claim.
+    Selector,
+    /// Logits for supported, refuted and not enough info, then the judge's.
+    Verifier,
+}
+
+#[derive(Serialize)]
+pub struct Output {
+    pub pooled: Vec<f32>,
+    pub logits: Vec<f32>,
+}
+
+struct Model<B: Backend> {
+    encoder: Encoder<B>,
+    head: Head,
+}
+
+pub struct Models<B: Backend> {
+    backend: B,
+    clock: Rc<dyn Clock>,
+    pub input: Input,
+    /// [`EMBEDDING_ROWS`] tokens in each. Rows are gathered here, whatever the back end.
+    embeddings: Vec<QuantizedMatrix>,
+    embedding_norm: Norm,
+    selector: Model<B>,
+    verifier: Model<B>,
+    dubious_from: f32,
+}
+
+impl<B: Backend> Models<B> {
+    /// Runs a model on sequences of token ids.
+    pub async fn run(&self, job: Job, sequences: &[Vec<u32>]) -> Result<Vec<Output>> {
+        if sequences.iter().any(|tokens| !(1..=MAX_TOKENS).contains(&tokens.len())) {
+            return Err(ErrorKind::InvalidInput.because(format!("A sequence takes 1 to {MAX_TOKENS} tokens.")));
+        }
+        let model = match job {
+            Job::Selector => &self.selector,
+            Job::Verifier => &self.verifier,
+        };
+        let mut outputs = Vec::with_capacity(sequences.len());
+        while outputs.len() < sequences.len() {
+            self.clock.pause().await;
+            let waiting = &sequences[outputs.len()..];
+            let mut tokens = 0;
+            let fits = |length: &usize| {
+                tokens += length;
+                tokens <= B::BATCH_TOKENS
+            };
+            let lengths: Vec<usize> = waiting.iter().map(Vec::len).take_while(fits).collect();
+            let embeddings = self.embed(&waiting[..lengths.len()].concat())?;
+            let pooled = model.encoder.encode(&self.backend, embeddings, &lengths).await?;
+            // A layer norm never gives all zeros: that is a buffer which no shader wrote to.
+            if pooled.rows().any(|row| row.iter().any(|x| !x.is_finite()) || row.iter().all(|&x| x == 0.0)) {
+                return Err(ErrorKind::DeviceFailed.because("The device gave no usable result."));
+            }
+            outputs.extend(pooled.rows().map(|row| Output { pooled: row.to_vec(), logits: model.head.logits(row) }));
+        }
+        Ok(outputs)
+    }
+
+    fn embed(&self, tokens: &[u32]) -> Result<Matrix> {
+        let mut rows = Matrix::zeros(tokens.len(), self.embedding_norm.scale.len());
+        for (row, &token) in rows.rows_mut().zip(tokens) {
+            let (part, index) = (token as usize / EMBEDDING_ROWS, token as usize % EMBEDDING_ROWS);
+            let part = self.embeddings.get(part).filter(|part| index < part.height());
+            let unknown = || ErrorKind::InvalidInput.because(format!("The pack has no token {token}."));
+            part.ok_or_else(unknown)?.dequantize_row(index, row);
+            normalize(row, &self.embedding_norm);
+        }
+        Ok(rows)
+    }
+}
+
+impl<B: Backend> Reader for Models<B> {
+    fn admit(&self, claim: &str) -> Result<()> {
+        self.input.claim(claim).map(drop)
+    }
+
+    async fn relevance(&self, claim: &str, sentences: &[Sentence]) -> Result<Vec<f32>> {
+        let claim = self.input.claim(claim)?;
+        let pair =
+            |sentence| self.input.pair(std::slice::from_ref(sentence), &claim, SELECTOR_TOKENS.max(2 * claim.len()));
+        let pairs = sentences.iter().map(pair).collect::<Result<Vec<_>>>()?;
+        Ok(self.run(Job::Selector, &pairs).await?.iter().map(|output| sigmoid(output.logits[0])).collect())
+    }
+
+    async fn read(&self, claim: &str, evidence: &[Sentence]) -> Result<Reading> {
+        let pair = self.input.pair(evidence, &self.input.claim(claim)?, MAX_TOKENS)?;
+        let logits = self.run(Job::Verifier, &[pair]).await?.remove(0).logits;
+        Ok(Reading { scores: Scores::from_logits([logits[0], logits[1], logits[2]]), sufficiency: sigmoid(logits[3]) })
+    }
+
+    fn dubious_from(&self) -> f32 {
+        self.dubious_from
+    }
+}
+
+fn sigmoid(logit: f32) -> f32 {
+    (1.0 + (-logit).exp()).recip()
+}

@@ -1,0 +1,111 @@
+//! Model packs: a manifest, and the hashed files that it lists. `docs/models.md` describes the format.
+
+#[cfg(not(target_arch = "wasm32"))]
+mod folder;
+mod manifest;
+mod tensors;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub use folder::Folder;
+pub use manifest::{Entry, FORMAT, MANIFEST, MAX_FILE_BYTES, Manifest, sha256};
+pub use tensors::Tensors;
+
+use crate::engine::{Config, Pooling};
+use crate::error::{Error, ErrorKind, Result};
+use futures::{Stream, StreamExt, stream};
+use serde::{Deserialize, Serialize};
+
+/// Tokens in each file of embeddings.
+pub const EMBEDDING_ROWS: usize = 4096;
+/// Files on their way at once. Each waits in memory until its turn.
+const PARALLEL_FILES: usize = 3;
+
+/// The `spec` file: what the other files hold.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Spec {
+    pub encoder: Config,
+    pub vocabulary_size: usize,
+    pub selector: AdapterSpec,
+    pub verifier: AdapterSpec,
+    /// The probability of "refuted" from which a verdict is `dubious`.
+    pub dubious_from: f32,
+    pub probe: Option<Probe>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct AdapterSpec {
+    /// How many of the backbone's layers it uses.
+    pub layers: usize,
+    pub pooling: Pooling,
+}
+
+/// An input with the verifier's known answer. A device that gets it wrong is not used.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Probe {
+    pub tokens: Vec<u32>,
+    pub logits: Vec<f32>,
+}
+
+pub fn embeddings_name(index: usize) -> String {
+    format!("embeddings-{index:02}")
+}
+
+pub fn layer_name(index: usize) -> String {
+    format!("layer-{index:02}")
+}
+
+/// Where a pack's files come from. Only a file that matched its hash is ever kept.
+pub trait Store {
+    /// The bytes of [`MANIFEST`].
+    fn manifest(&self) -> impl Future<Output = Result<Vec<u8>>>;
+    fn download(&self, entry: &Entry) -> impl Future<Output = Result<Vec<u8>>>;
+
+    /// Told of a sound manifest, before any of its files is asked for.
+    fn opened(&self, _manifest: &Manifest) -> impl Future<Output = ()> {
+        async {}
+    }
+
+    fn cached(&self, _entry: &Entry) -> impl Future<Output = Option<Vec<u8>>> {
+        async { None }
+    }
+
+    fn keep(&self, _entry: &Entry, _bytes: &[u8]) -> impl Future<Output = ()> {
+        async {}
+    }
+}
+
+pub struct Pack<'a, S> {
+    store: &'a S,
+    manifest: Manifest,
+}
+
+impl<'a, S: Store> Pack<'a, S> {
+    pub async fn open(store: &'a S) -> Result<Self> {
+        let manifest = Manifest::parse(&store.manifest().await?)?;
+        store.opened(&manifest).await;
+        Ok(Self { store, manifest })
+    }
+
+    /// A file's checked bytes. A damaged copy in the cache is replaced.
+    pub async fn read(&self, name: &str) -> Result<Vec<u8>> {
+        let entry = self.manifest.entry(name)?;
+        if let Some(bytes) = self.store.cached(entry).await.filter(|bytes| entry.check(bytes).is_ok()) {
+            return Ok(bytes);
+        }
+        let bytes = self.store.download(entry).await?;
+        entry.check(&bytes)?;
+        self.store.keep(entry, &bytes).await;
+        Ok(bytes)
+    }
+
+    /// The named files in order, fetched a few ahead.
+    pub fn tensors(&self, names: Vec<String>) -> impl Stream<Item = Result<Tensors>> {
+        stream::iter(names)
+            .map(move |name| async move { Tensors::parse(self.read(&name).await?) })
+            .buffered(PARALLEL_FILES)
+    }
+}
+
+pub(crate) fn damaged(reason: impl std::fmt::Display) -> Error {
+    ErrorKind::PackDamaged.because(format!("The model pack is damaged: {reason}."))
+}

@@ -1,0 +1,70 @@
+//! Reads a safetensors file. Every shape is checked, so that the engine can trust its weights.
+
+use super::damaged;
+use crate::engine::{Matrix, Norm, QuantizedMatrix};
+use crate::error::Result;
+use half::f16;
+use safetensors::tensor::{Dtype, Metadata, SafeTensors};
+
+pub struct Tensors {
+    bytes: Vec<u8>,
+    /// Where the data follows the header.
+    start: usize,
+    header: Metadata,
+}
+
+impl Tensors {
+    pub fn parse(bytes: Vec<u8>) -> Result<Self> {
+        let (length, header) = SafeTensors::read_metadata(&bytes).map_err(damaged)?;
+        Ok(Self { bytes, start: size_of::<u64>() + length, header })
+    }
+
+    pub fn note(&self, key: &str) -> Option<&str> {
+        self.header.metadata().as_ref()?.get(key).map(String::as_str)
+    }
+
+    /// The length of a tensor's first side.
+    pub fn height(&self, name: &str) -> Result<usize> {
+        let height = self.header.info(name).and_then(|info| info.shape.first().copied());
+        height.filter(|&height| height > 0).ok_or_else(|| damaged(format!("it lacks {name}")))
+    }
+
+    fn data(&self, name: &str, shape: &[usize]) -> Result<(Dtype, &[u8])> {
+        let info = self.header.info(name).filter(|info| info.shape == shape);
+        let info = info.ok_or_else(|| damaged(format!("it lacks {name} of shape {shape:?}")))?;
+        Ok((info.dtype, &self.bytes[self.start..][info.data_offsets.0..info.data_offsets.1]))
+    }
+
+    fn floats(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
+        match self.data(name, shape)? {
+            (Dtype::F32, data) => Ok(bytemuck::pod_collect_to_vec(data)),
+            (Dtype::F16, data) => {
+                Ok(data.as_chunks().0.iter().map(|&pair| f16::from_le_bytes(pair).to_f32()).collect())
+            }
+            (other, _) => Err(damaged(format!("{name} holds {other} and not floats"))),
+        }
+    }
+
+    pub fn vector(&self, name: &str, length: usize) -> Result<Vec<f32>> {
+        self.floats(name, &[length])
+    }
+
+    pub fn matrix(&self, name: &str, rows: usize, columns: usize) -> Result<Matrix> {
+        Ok(Matrix { columns, values: self.floats(name, &[rows, columns])? })
+    }
+
+    /// `name.weight` in 8 bits, with `name.scales`.
+    pub fn quantized(&self, name: &str, rows: usize, columns: usize) -> Result<QuantizedMatrix> {
+        let scales = self.vector(&format!("{name}.scales"), rows)?;
+        match self.data(&format!("{name}.weight"), &[rows, columns])? {
+            (Dtype::I8, data) => Ok(QuantizedMatrix { columns, values: bytemuck::cast_slice(data).to_vec(), scales }),
+            (other, _) => Err(damaged(format!("{name} holds {other} and not 8-bit weights"))),
+        }
+    }
+
+    /// `name.weight` and `name.bias`.
+    pub fn norm(&self, name: &str, length: usize, epsilon: f32) -> Result<Norm> {
+        let scale = self.vector(&format!("{name}.weight"), length)?;
+        Ok(Norm { scale, shift: self.vector(&format!("{name}.bias"), length)?, epsilon })
+    }
+}

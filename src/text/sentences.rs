@@ -1,0 +1,102 @@
+//! Splits text into sentences.
+
+use super::is_stop_word;
+use std::ops::Range;
+
+/// A longer stretch is cut at a space, so that the models can read all of it.
+const LONGEST_BYTES: usize = 800;
+/// A line this long that ends in mid-sentence was wrapped. A shorter one is a heading or an item.
+const WRAPPED_BYTES: usize = 50;
+
+/// These lead up to a name or a number, so they never end a sentence.
+const LEADING: &[&str] = &[
+    "Adm", "Brig", "Capt", "Cmdr", "Col", "Dr", "Fr", "Ft", "Gen", "Gov", "Hon", "Lt", "Maj", "Messrs", "Mr", "Mrs",
+    "Ms", "Mt", "Pres", "Prof", "Rep", "Rev", "Rt", "Sen", "Sgt", "approx", "b", "c", "ca", "cf", "d", "e.g", "feat",
+    "fl", "i.e", "lit", "r", "v", "viz", "vs",
+];
+/// These, like initials, end a sentence only when a word such as "The" or "He" follows.
+const TRAILING: &[&str] = &[
+    "Apr", "Aug", "Ave", "Bros", "Co", "Corp", "Dec", "Feb", "Fig", "Inc", "Jan", "Jr", "Ltd", "No", "Nos", "Nov",
+    "Oct", "Op", "Pt", "Sep", "Sept", "Sr", "St", "Ste", "Vol", "al", "est", "etc", "no", "p", "pp", "vol",
+];
+const OPENERS: [char; 7] = ['"', '\'', '“', '‘', '(', '[', '«'];
+const CLOSERS: [char; 7] = ['"', '\'', '”', '’', ')', ']', '»'];
+
+/// The byte range of each sentence. Together they hold every word of the text, in order.
+pub fn sentences(text: &str) -> Vec<Range<usize>> {
+    let offset = |part: &str| part.as_ptr() as usize - text.as_ptr() as usize;
+    let mut words = text.split_whitespace().flat_map(pieces).peekable();
+    let mut found = Vec::new();
+    let (mut start, mut line_start, mut brackets) = (None, 0, 0usize);
+    while let Some(word) = words.next() {
+        let (first, end) = (*start.get_or_insert(offset(word)), offset(word) + word.len());
+        brackets = (brackets + word.matches('(').count()).saturating_sub(word.matches(')').count());
+        let ends = words.peek().is_none_or(|next| {
+            let line_breaks = text[end..offset(next)].matches('\n').count();
+            let wrapped = next.starts_with(char::is_lowercase)
+                || (end - line_start >= WRAPPED_BYTES && !word.ends_with(':') && !is_bullet(next));
+            if line_breaks > 0 {
+                line_start = offset(next);
+            }
+            line_breaks > 1
+                || (line_breaks == 1 && !wrapped)
+                || offset(next) + next.len() - first > LONGEST_BYTES
+                || ends_sentence(word, next, brackets > 0 && line_breaks == 0)
+        });
+        if ends {
+            found.push(first..end);
+            (start, brackets) = (None, 0);
+        }
+    }
+    found
+}
+
+/// A word, in parts if it is longer than a sentence may be.
+fn pieces(mut word: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (piece, rest) = word.split_at(word.floor_char_boundary(LONGEST_BYTES));
+        word = rest;
+        (!piece.is_empty()).then_some(piece)
+    })
+}
+
+fn is_bullet(word: &str) -> bool {
+    let numbered =
+        word.strip_suffix(['.', ')']).is_some_and(|number| number.len() <= 2 && number.parse::<u8>().is_ok());
+    numbered || word.chars().all(|c| "-*•#=|".contains(c))
+}
+
+fn without_footnotes(mut word: &str) -> &str {
+    while let Some((before, _)) = word.strip_suffix(']').and_then(|rest| rest.rsplit_once('[')) {
+        word = before;
+    }
+    word
+}
+
+fn ends_sentence(word: &str, next: &str, in_brackets: bool) -> bool {
+    let word = without_footnotes(word);
+    let bare = word.trim_end_matches(CLOSERS);
+    let next = next.trim_start_matches(OPENERS);
+    let mut letters = next.chars().take_while(|c| c.is_alphanumeric());
+    if !bare.ends_with(['.', '!', '?', '…']) || !letters.any(|c| !c.is_lowercase()) {
+        return false;
+    }
+    let opening = next.trim_end_matches(',').to_lowercase();
+    let plainly_new = is_stop_word(&opening) && !in_brackets;
+    let Some(stem) = bare.strip_suffix('.') else {
+        // "Yahoo! Inc.", but also "Why? Nobody knows."
+        let in_name = bare.trim_start_matches(OPENERS).starts_with(char::is_uppercase) && bare.ends_with('!');
+        return if in_name || in_brackets { plainly_new } else { true };
+    };
+    let stem = stem.rsplit(['-', '–', '—']).next().unwrap_or(stem).trim_start_matches(OPENERS);
+    if LEADING.contains(&stem) {
+        return false;
+    }
+    let short = |part: &str| part.chars().count() <= 2 && part.chars().all(char::is_alphabetic) && !part.is_empty();
+    let initials = stem.split('.').all(short) && (stem.contains('.') || stem.chars().count() == 1);
+    if (initials || TRAILING.contains(&stem)) && bare == word {
+        return plainly_new;
+    }
+    // A bracket that is never closed must not swallow the paragraph.
+    !in_brackets || is_stop_word(&opening)
+}

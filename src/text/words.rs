@@ -1,0 +1,60 @@
+//! Words, and the terms by which a claim is matched with titles and sentences.
+
+use rust_stemmers::{Algorithm, Stemmer};
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::sync::LazyLock;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+const STOP_WORDS: &str = "a about after all also always am an and any are as at be because been before being between both \
+    but by can could did didn do does doesn don during each ever every for from had hadn has hasn have having he her hers him \
+    his how i if in into is isn it its me more most my never no none nor not of on once one only or other our out over s she \
+    should since so some someone something such t than that the their them then there these they this those through to under \
+    until up was wasn we were weren what when where which while who whom whose why will with within without would yet you your";
+
+/// `word` is in lower case.
+pub fn is_stop_word(word: &str) -> bool {
+    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    SET.contains(word)
+}
+
+/// The runs of letters and digits, in lower case.
+pub fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c))
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+}
+
+/// The stems of all but the stop words, without accents.
+pub fn terms(text: &str) -> impl Iterator<Item = String> {
+    let stemmer = Stemmer::create(Algorithm::English);
+    words(text).filter(|word| !is_stop_word(word)).map(move |word| {
+        let plain = if word.is_ascii() { word } else { word.nfkd().filter(|&c| !is_combining_mark(c)).collect() };
+        stemmer.stem(&plain).into_owned()
+    })
+}
+
+/// The text on one line with single spaces, and without control characters or invisible marks.
+pub fn tidy(text: &str) -> String {
+    let visible = |c: &char| !matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
+    let text: String = text.chars().filter(visible).collect();
+    let words: Vec<&str> =
+        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
+    words.join(" ")
+}
+
+/// Writes 10²³ as 10^23. The tokenizer would make it 1023.
+pub fn mark_exponents(text: &str) -> Cow<'_, str> {
+    let raised = |c: char| "⁰¹²³⁴⁵⁶⁷⁸⁹⁻".contains(c);
+    if text.is_ascii() || !text.contains(raised) {
+        return text.into();
+    }
+    let mut marked = String::new();
+    for c in text.chars() {
+        if raised(c) && marked.ends_with(|before: char| before.is_ascii_digit()) {
+            marked.push('^');
+        }
+        marked.push(c);
+    }
+    marked.into()
+}
