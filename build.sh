@@ -1,0 +1,92 @@
+#!/usr/bin/env bash
+# Usage: ./build.sh [COMMAND]. Each command first sets up what it needs.
+#   (none)            build pkg/dist
+#   demo              serve the demo page, on $PORT or 8080
+#   test              run the linters and all tests
+#   lint              run the linters
+#   eval [OPTIONS]    score FEVER through the shipped wasm
+#   speed [OPTIONS]   measure download, start-up, time and memory
+#   agreement         compare the last eval's verdicts with the float models'
+#   train             train the adapters anew
+# Caches go to $DUBITO_CACHE (~/.cache/dubito). The last four read data sets from $DUBITO_DATA (../shared/data).
+set -euo pipefail
+cd "$(dirname "$0")"
+
+export DUBITO_CACHE=${DUBITO_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dubito}
+export DUBITO_DATA=${DUBITO_DATA:-../shared/data}
+export CARGO_TARGET_DIR=$DUBITO_CACHE/target PYTHONDONTWRITEBYTECODE=1
+mkdir -p "$DUBITO_CACHE"
+
+source scripts/setup.sh
+source scripts/package.sh
+
+lint() {
+  need_rust
+  need_node
+  need_python
+  step "Linting"
+  cargo fmt --check
+  cargo clippy --locked --all-targets --features tools -- -D warnings
+  cargo clippy --locked --target wasm32-unknown-unknown -- -D warnings
+  relaxed cargo clippy --locked --target wasm32-unknown-unknown -- -D warnings
+  cargo clippy --locked --target wasm32-unknown-unknown --features webgpu -- -D warnings
+  npx biome ci --error-on-warnings
+  npx tsc -p pkg --noEmit
+  npx tsc -p www --noEmit
+  (
+    cd models/train
+    "$PYTHON" -m ruff check --no-cache
+    "$PYTHON" -m ruff format --no-cache --check
+    "$PYTHON" -m mypy --cache-dir "$DUBITO_CACHE/mypy" .
+  )
+}
+
+recipe() {
+  "$PYTHON" "models/train/$1.py" --data "$DUBITO_DATA" --backbone "$BACKBONE" --work "$DUBITO_CACHE/training" "${@:2}"
+}
+
+case ${1:-build} in
+  build) build_package ;;
+  demo)
+    build_package
+    build_site
+    exec node scripts/serve.js www/dist "${PORT:-8080}"
+    ;;
+  lint) lint ;;
+  test)
+    need_browser
+    need_wiki
+    build_package
+    build_site
+    lint
+    step "Testing"
+    cargo test --locked --features tools
+    node --test --test-concurrency=1 --test-reporter=spec tests/*.test.js
+    ;;
+  eval | speed)
+    need_data
+    need_browser
+    need_wiki
+    build_package
+    node "bench/$1.js" "${@:2}"
+    ;;
+  agreement)
+    need_data
+    need_torch
+    need_backbone
+    recipe agreement "${@:2}"
+    ;;
+  train)
+    need_data
+    need_torch
+    need_backbone
+    for name in vocabulary selector rows verifier reference; do
+      step "Running the $name recipe"
+      recipe "$name" "${@:2}"
+    done
+    ;;
+  *)
+    sed -n '2,11s/^# //p' build.sh >&2
+    [[ $1 == help || $1 == --help || $1 == -h ]] || exit 2
+    ;;
+esac

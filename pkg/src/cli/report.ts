@@ -1,0 +1,44 @@
+// Results as people read them in a terminal.
+import type { PlainError } from "../errors.js";
+import type { Evidence, Result } from "../types.js";
+
+export type Outcome = { line: number | undefined } & (
+  | Result
+  | { claim: string; verdict: "unchecked"; error: PlainError }
+);
+
+const WIKIPEDIA_LICENCE = "Text from Wikipedia, CC BY-SA 4.0: https://creativecommons.org/licenses/by-sa/4.0/";
+/** An overlong claim is refused, and need not be echoed whole. */
+const LONGEST_ECHO = 1000;
+
+/** Text from a file or a wiki must not be able to drive the terminal. */
+export const printable = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
+
+function quote({ title, text, url }: Evidence): string[] {
+  const source = [title, url].filter(Boolean).join(", ");
+  return [`  "${text}"`, ...(source ? [`    ${source}`] : [])];
+}
+
+function explain(outcome: Outcome): string[] {
+  if (outcome.verdict === "unchecked") {
+    return [
+      `unchecked${outcome.line ? ` (line ${outcome.line})` : ""}: ${outcome.claim.slice(0, LONGEST_ECHO)}`,
+      `  ${outcome.error.message}`,
+    ];
+  }
+  const { claim, verdict, scores, dubious } = outcome;
+  const settled = verdict !== "not-enough-info";
+  // Sentences that settle nothing are only a hint of where we looked.
+  const evidence = settled ? outcome.evidence : outcome.evidence.slice(0, 1);
+  const sureness = `${Math.floor(100 * Math.max(...Object.values(scores)))}%${dubious ? ", dubious" : ""}`;
+  return [
+    `${verdict.replaceAll("-", " ")} (${sureness}): ${claim}`,
+    ...(settled ? [] : [evidence.length > 0 ? "  The closest sentence:" : "  No page on this was found."]),
+    ...evidence.flatMap(quote),
+    ...(evidence.some(({ url }) => /^https:\/\/[\w.-]+\.wikipedia\.org\//.test(url ?? ""))
+      ? [`  ${WIKIPEDIA_LICENCE}`]
+      : []),
+  ];
+}
+
+export const describe = (outcome: Outcome): string => explain(outcome).map(printable).join("\n");

@@ -1,0 +1,30 @@
+import { readFile } from "node:fs/promises";
+import { setImmediate } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
+import { parentPort, Worker } from "node:worker_threads";
+import { toUrl } from "./options.js";
+import type { Platform } from "./platform.js";
+
+export const node: Platform = {
+  inBrowser: false,
+  spawn(onCrash) {
+    // The program's own flags, such as --input-type, may not suit a worker.
+    const worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });
+    worker.on("error", (error) => onCrash(error.message));
+    worker.on("exit", () => onCrash("its worker stopped"));
+    return {
+      send: (message) => worker.postMessage(message),
+      listen: (handle) => void worker.on("message", handle),
+      hold: (busy) => (busy ? worker.ref() : worker.unref()),
+      terminate: () => void worker.terminate(),
+    };
+  },
+  parent: () => ({
+    send: (message) => parentPort?.postMessage(message),
+    listen: (handle) => void parentPort?.on("message", handle),
+  }),
+  pause: () => setImmediate(),
+  locate: (name, location) =>
+    location instanceof URL || /^(https?|file):/i.test(location) ? toUrl(name, location) : pathToFileURL(location),
+  readFile: (url) => readFile(url),
+};

@@ -1,0 +1,90 @@
+// Checks the JavaScript types of what callers pass. What the values mean, and their limits, are checked in Rust.
+import { DubitoError } from "./errors.js";
+import type { CheckerOptions, Page, VerifyOptions } from "./types.js";
+
+/** Gives what the value should have been, or nothing if it is fine. */
+type Rule = (value: unknown) => string | undefined;
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+const rule =
+  (expected: string, test: (value: unknown) => boolean): Rule =>
+  (value) =>
+    test(value) ? undefined : expected;
+const ofType = (type: string): Rule => rule(`a ${type}`, (value) => typeof value === type);
+const oneOf = (...choices: unknown[]): Rule =>
+  rule(`one of ${choices.map((choice) => `"${choice}"`).join(", ")}`, (value) => choices.includes(value));
+
+const location = rule(
+  "a URL or a string",
+  (value) => value instanceof URL || (typeof value === "string" && value !== ""),
+);
+const signal = rule("an AbortSignal", (value) => isObject(value) && "aborted" in value && "addEventListener" in value);
+
+const texts =
+  (shape: string, required: string[]): Rule =>
+  (value) => {
+    if (!Array.isArray(value)) return `an array of ${shape}`;
+    for (const [index, item] of value.entries()) {
+      const isWrong = (key: string): boolean =>
+        !isObject(item) || (typeof item[key] !== "string" && (required.includes(key) || item[key] != null));
+      const wrong = ["text", "title", "url"].find(isWrong);
+      if (wrong) return `an array of ${shape}, but the \`${wrong}\` of item ${index} is not a string`;
+    }
+    return undefined;
+  };
+
+const CHECKER: Record<keyof CheckerOptions, Rule> = {
+  wiki: location,
+  pages: texts("{ title, text, url? }", ["title", "text"]),
+  quality: oneOf("fast", "accurate"),
+  device: oneOf("auto", "cpu", "webgpu"),
+  models: location,
+  contact: ofType("string"),
+  fetch: ofType("function"),
+  signal,
+  onProgress: ofType("function"),
+};
+
+const VERIFY: Record<keyof VerifyOptions, Rule> = {
+  topic: ofType("string"),
+  evidence: texts("{ title?, text }", ["text"]),
+  explain: ofType("boolean"),
+  signal,
+};
+
+function check(options: unknown, rules: Record<string, Rule>): void {
+  if (!isObject(options)) throw new DubitoError("invalid-option", "The options must be an object.");
+  for (const [name, value] of Object.entries(options)) {
+    if (!Object.hasOwn(rules, name)) {
+      const known = Object.keys(rules).join(", ");
+      throw new DubitoError("invalid-option", `There is no option \`${name}\`. The options are: ${known}.`);
+    }
+    const expected = value === undefined ? undefined : rules[name]?.(value);
+    if (expected) throw new DubitoError("invalid-option", `\`${name}\` must be ${expected}.`);
+  }
+}
+
+export function checkCheckerOptions(options: CheckerOptions): void {
+  check(options, CHECKER);
+  if (options.wiki && options.pages) throw new DubitoError("invalid-option", "Give `wiki` or `pages`, not both.");
+}
+
+export function checkVerifyArguments(claim: unknown, options: VerifyOptions): void {
+  if (typeof claim !== "string") throw new DubitoError("invalid-input", "The claim must be a string.");
+  check(options, VERIFY);
+}
+
+/** Only the fields that are used, since the rest may not survive the trip to a worker. */
+export function copyTexts(items: readonly Partial<Page>[] | undefined): Partial<Page>[] | undefined {
+  return items?.map(({ title, text, url }) => ({ title, text, url }));
+}
+
+/** In a page, a relative URL is relative to the page. */
+export function toUrl(name: string, value: string | URL): URL {
+  try {
+    return new URL(value, globalThis.document?.baseURI ?? globalThis.location?.href);
+  } catch {
+    throw new DubitoError("invalid-option", `\`${name}\` is not a URL: ${value}`);
+  }
+}

@@ -1,0 +1,133 @@
+// Fetches a pack's files and keeps them in the browser's cache. Rust checks each one, and says which to keep.
+import type { Bytes, Entry } from "./engine.js";
+import { DubitoError, reason } from "./errors.js";
+import { type Fetch, readBody } from "./network.js";
+import type { Platform } from "./platform.js";
+import type { Progress } from "./types.js";
+
+const CACHE = "dubito-packs";
+const MANIFEST: Entry = { file: "manifest.json", bytes: 1 << 20 };
+/** A slow download may take as long as it needs, but not a silent one. */
+const STALL_SECONDS = 30;
+
+export class PackStore {
+  readonly #folder: URL;
+  readonly #platform: Platform;
+  readonly #fetch: Fetch;
+  #onProgress: ((progress: Progress) => void) | undefined;
+  #manifest: Bytes | undefined;
+  #files: Entry[] = [];
+  readonly #loaded = new Map<string, number>();
+
+  constructor(folder: URL, platform: Platform, fetch: Fetch, onProgress?: (progress: Progress) => void) {
+    this.#folder = folder;
+    this.#platform = platform;
+    this.#fetch = fetch;
+    this.#onProgress = onProgress;
+  }
+
+  /** Asked for anew each time, so that a new pack is noticed. The last one that loaded serves when that fails. */
+  async manifest(signal: AbortSignal): Promise<Bytes> {
+    try {
+      this.#manifest = await this.#read(MANIFEST, { signal, cache: "no-cache" });
+    } catch (error) {
+      this.#manifest = await this.cached(MANIFEST);
+      if (!this.#manifest) throw error;
+    }
+    return this.#manifest;
+  }
+
+  opened(files: Entry[]): void {
+    this.#files = files;
+    this.#report(MANIFEST, 0);
+  }
+
+  async cached(entry: Entry): Promise<Bytes | undefined> {
+    const buffer = await this.#withCache(async (cache) => (await cache.match(this.#url(entry.file)))?.arrayBuffer());
+    if (buffer && entry !== MANIFEST) this.#report(entry, buffer.byteLength);
+    return buffer && new Uint8Array(buffer);
+  }
+
+  /** Past the HTTP cache, which could hold on to a damaged copy, and would hold a good one twice. */
+  download(entry: Entry, signal: AbortSignal): Promise<Bytes> {
+    return this.#read(entry, { signal, cache: "no-store" }, (loaded) => this.#report(entry, loaded));
+  }
+
+  async keep(file: string, bytes: Bytes): Promise<void> {
+    await this.#withCache((cache) => cache.put(this.#url(file), new Response(bytes)));
+  }
+
+  /** The pack has loaded, so the files of the one before it can go. */
+  async finish(): Promise<void> {
+    this.#onProgress = undefined;
+    if (this.#manifest) await this.keep(MANIFEST.file, this.#manifest);
+    const current = new Set([MANIFEST, ...this.#files].map(({ file }) => this.#url(file).href));
+    await this.#withCache(async (cache) => {
+      const old = (await cache.keys()).filter(
+        ({ url }) => new URL(".", url).href === this.#folder.href && !current.has(url),
+      );
+      await Promise.all(old.map((request) => cache.delete(request)));
+    });
+  }
+
+  #url(file: string): URL {
+    return new URL(file, this.#folder);
+  }
+
+  /** The cache may be absent, forbidden or full. The pack then loads without it. */
+  async #withCache<T>(use: (cache: Cache) => Promise<T>): Promise<T | undefined> {
+    try {
+      return await use(await caches.open(CACHE));
+    } catch {
+      return undefined;
+    }
+  }
+
+  async #read(
+    entry: Entry,
+    init: RequestInit & { signal: AbortSignal },
+    onChunk?: (loaded: number) => void,
+  ): Promise<Bytes> {
+    const url = this.#url(entry.file);
+    const controller = new AbortController();
+    init.signal.addEventListener("abort", () => controller.abort());
+    const watch = (): ReturnType<typeof setTimeout> =>
+      setTimeout(() => controller.abort(new Error(`nothing arrived for ${STALL_SECONDS} s`)), STALL_SECONDS * 1000);
+    let stall = watch();
+    try {
+      if (url.protocol === "file:" && this.#platform.readFile) {
+        const bytes = await this.#platform.readFile(url);
+        onChunk?.(bytes.length);
+        return bytes;
+      }
+      const fetch = this.#fetch;
+      const response = await fetch(url.href, { ...init, signal: controller.signal });
+      if (!response.ok) throw new Error(`HTTP ${response.status}`);
+      return await readBody(response, entry.bytes, (loaded) => {
+        clearTimeout(stall);
+        stall = watch();
+        onChunk?.(loaded);
+      });
+    } catch (thrown) {
+      controller.abort();
+      throw new DubitoError("pack-unavailable", `Could not load the model pack from ${url}: ${reason(thrown)}`);
+    } finally {
+      clearTimeout(stall);
+    }
+  }
+
+  #report({ file, bytes }: Entry, loaded: number): void {
+    this.#loaded.set(file, Math.max(this.#loaded.get(file) ?? 0, Math.min(loaded, bytes)));
+    const sum = (size: (entry: Entry) => number): number =>
+      this.#files.reduce((total, entry) => total + size(entry), 0);
+    try {
+      this.#onProgress?.({
+        loaded: sum((entry) => this.#loaded.get(entry.file) ?? 0),
+        total: sum((entry) => entry.bytes),
+      });
+    } catch (thrown) {
+      // The caller's fault must not pass for a failed download.
+      console.error(thrown);
+    }
+  }
+}

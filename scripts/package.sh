@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Builds pkg/dist and www/dist. Slow steps leave their results in the cache, and run again only when their inputs change.
+
+# Runs cargo for relaxed SIMD. Other flags would make cargo rebuild everything each time, hence the other folder.
+relaxed() {
+  CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+relaxed-simd" CARGO_TARGET_DIR=$CARGO_TARGET_DIR-relaxed "$@"
+}
+
+# build_wasm NAME PROFILE [CARGO OPTIONS]
+build_wasm() {
+  step "Building the $1 wasm"
+  cargo build --locked --lib --target wasm32-unknown-unknown --profile "$2" "${@:3}"
+  "$TOOLS/bindgen" "$CARGO_TARGET_DIR/wasm32-unknown-unknown/$2/dubito.wasm" pkg/dist/wasm "$1"
+}
+
+build_pack() {
+  local inputs pack=$DUBITO_CACHE/pack
+  inputs=$(fingerprint "$TOOLS/pack" models/adapters models/*.json models/vocabulary.bin)
+  if stale pack "$inputs" || [[ ! -d $pack ]]; then
+    step "Packing the models"
+    need_backbone
+    made pack ""
+    rm -rf "$pack"
+    "$TOOLS/pack" "$BACKBONE" models "$pack"
+    made pack "$inputs"
+  fi
+  mkdir -p pkg/dist/models
+  cp -R "$pack" pkg/dist/models/fast
+}
+
+build_package() {
+  need_rust
+  need_node
+  step "Building the packer"
+  cargo build --locked --features tools --bins
+  TOOLS=$CARGO_TARGET_DIR/debug
+  rm -rf pkg/dist
+  build_pack
+  build_wasm simd release
+  relaxed build_wasm relaxed release
+  build_wasm webgpu webgpu --features webgpu
+  step "Building the package"
+  npx tsc -p pkg
+  cp pkg/sample-pages.json NOTICE pkg/dist/
+  chmod +x pkg/dist/cli/main.js
+}
+
+build_site() {
+  rm -rf www/dist
+  npx tsc -p www
+  cp www/index.html www/style.css www/icon.svg www/dist/
+  cp -R pkg/dist www/dist/dubito
+}

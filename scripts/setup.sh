@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# Installs what build.sh needs. Each function does nothing when its tool is already there.
+
+BACKBONE=$DUBITO_CACHE/backbone
+PYTHON=$DUBITO_CACHE/python/bin/python
+
+step() { printf '\n== %s\n' "$*" >&2; }
+
+fail() {
+  echo "build.sh: $*" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+# Hashes the contents of the given files and folders.
+fingerprint() { node scripts/fingerprint.js "$@"; }
+
+# stale NAME FINGERPRINT is true until `made NAME FINGERPRINT` has run.
+stale() { [[ $(cat "$DUBITO_CACHE/$1.stamp" 2>/dev/null) != "$2" ]]; }
+made() { echo "$2" >"$DUBITO_CACHE/$1.stamp"; }
+
+apt_install() {
+  has apt-get || fail "please install: $*"
+  local root=()
+  [[ $(id -u) == 0 ]] || root=(sudo)
+  step "Installing $*"
+  ${root[@]+"${root[@]}"} apt-get update -qq
+  ${root[@]+"${root[@]}"} env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+need_rust() {
+  has cargo || fail "Rust 1.95 or later is needed: https://rustup.rs"
+  [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]] || rustup target add wasm32-unknown-unknown
+}
+
+need_node() {
+  has node && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' ||
+    fail "Node.js 20 or later is needed: https://nodejs.org"
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --ignore-scripts
+}
+
+need_browser() {
+  [[ -n ${CHROMIUM:-} ]] || has chromium || has chromium-browser || has google-chrome ||
+    apt_install chromium fonts-liberation
+}
+
+need_wiki() {
+  # micro-httpd and php-cgi are never run. They keep apt from choosing Apache.
+  [[ -d ${MW_INSTALL_PATH:-/usr/share/mediawiki} ]] && has php && has curl && php -r 'exit(extension_loaded("pdo_sqlite") ? 0 : 1);' ||
+    apt_install mediawiki php-cli php-cgi php-sqlite3 micro-httpd curl
+}
+
+need_python() {
+  if [[ ! -x $DUBITO_CACHE/python/bin/pip ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || apt_install python3 python3-venv
+    python3 -m venv "$DUBITO_CACHE/python"
+  fi
+  "$PYTHON" -m pip install -q --disable-pip-version-check -r models/train/requirements-lint.txt
+}
+
+need_torch() {
+  need_python
+  "$PYTHON" -m pip install -q --disable-pip-version-check -r models/train/requirements.txt
+}
+
+need_data() {
+  [[ -f $DUBITO_DATA/fever-dev.jsonl.xz ]] || fail "no data sets in $DUBITO_DATA. Set DUBITO_DATA; see docs/evaluation.md."
+  has xz || apt_install xz-utils
+}
+
+need_backbone() {
+  has curl || apt_install curl ca-certificates
+  mkdir -p "$BACKBONE"
+  local source file hash
+  source=$(node -p 'const b = require("./models/backbone.json"); `${b.repository}/resolve/${b.revision}`')
+  for file in config.json tokenizer.json model.safetensors; do
+    hash=$(node -p "require('./models/backbone.json').sha256['$file']")
+    [[ -f $BACKBONE/$file && $(fingerprint "$BACKBONE/$file") == "$hash" ]] && continue
+    step "Downloading the backbone's $file"
+    curl -fL --retry 3 --progress-bar -o "$BACKBONE/$file" "${HF_ENDPOINT:-https://huggingface.co}/$source/$file"
+    [[ $(fingerprint "$BACKBONE/$file") == "$hash" ]] || fail "$file does not match its hash in models/backbone.json"
+  done
+}
