@@ -61,7 +61,9 @@ def as_claim(title: str, sentence: str) -> str | None:
     """The sentence made to stand alone and often cut short, or None if it does not name its subject."""
     name = without_qualifier(title)
     claim = re.sub(r" ?\([^()]*\)", "", sentence)
-    claim = re.sub(r"^((?:In|On|From|Since) [^,]{4,20}, )?(?:[Hh]e|[Ss]he|[Ii]t) ", lambda m: f"{m[1] or ''}{name} ", claim)
+    claim = re.sub(
+        r"^((?:In|On|From|Since) [^,]{4,20}, )?(?:[Hh]e|[Ss]he|[Ii]t) ", lambda m: f"{m[1] or ''}{name} ", claim
+    )
     claim = re.sub(r"^(?:His|Her|Its) ", lambda _: f"{name}'s ", claim)
     breaks = [match.start() for match in re.finditer(r",? (?:and (?:was|is|has)|which|who|where) ", claim)]
     if breaks and random.random() < 0.6:

@@ -1,7 +1,8 @@
-"""Batching, and one resumable epoch of AdamW."""
+"""Batching, one resumable epoch of AdamW, and the measurements that quantization needs."""
 
 import random
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -9,13 +10,14 @@ from typing import TypeVar
 import torch
 from torch import Tensor
 
-from model import Model
+from model import AdaptedLinear, Model
 
 Row = TypeVar("Row")
 Batch = TypeVar("Batch")
 
 WARM_UP = 0.04
 CHECKPOINT_STEPS = 100
+SPREAD_SAMPLE = 256
 
 
 def batch_by_length(rows: Sequence[Row], length: Callable[[Row], int], size: int) -> list[list[Row]]:
@@ -32,6 +34,26 @@ def predict(model: Model, sequences: list[list[int]]) -> Tensor:
         for batch in batch_by_length(range(len(sequences)), lambda row: len(sequences[row]), 16):
             logits[batch] = model([sequences[row] for row in batch])
     return logits
+
+
+def measure_spreads(model: Model, sequences: list[list[int]]) -> None:
+    """Record how large each input of each linear layer runs.
+
+    A few inputs are far larger than the rest, and would leave the rest few of a token's 7 bits. The engine divides
+    each input by the square root of its size and multiplies its weights by it, as SmoothQuant (Xiao et al. 2023) does.
+    """
+    powers: dict[AdaptedLinear, list[Tensor]] = defaultdict(list)
+
+    def record(linear: AdaptedLinear, inputs: tuple[Tensor]) -> None:
+        powers[linear].append(inputs[0].flatten(0, 1).float().pow(4).mean(0))
+
+    hooks = [part.register_forward_pre_hook(record) for part in model.modules() if isinstance(part, AdaptedLinear)]
+    predict(model, random.sample(sequences, SPREAD_SAMPLE))
+    for hook in hooks:
+        hook.remove()
+    for linear, found in powers.items():
+        size = torch.stack(found).mean(0) ** 0.25
+        linear.spread.copy_((size / size.median()).sqrt().clamp(0.5, 16))
 
 
 def train(

@@ -38,6 +38,8 @@ class AdaptedLinear(nn.Module):
         self.weight, self.bias = weight, bias
         self.down = nn.Parameter(torch.randn(RANK, weight.shape[1]) / math.sqrt(weight.shape[1]))
         self.up = nn.Parameter(torch.zeros(weight.shape[0], RANK))
+        # What the engine divides each input by before quantizing it. See `measure_spreads` in loop.py.
+        self.register_buffer("spread", torch.ones(weight.shape[1]))
 
     def forward(self, x: Tensor) -> Tensor:
         flat = x.reshape(-1, x.shape[-1]).to(self.weight.dtype)
@@ -115,7 +117,7 @@ class Model(nn.Module):
         return self.classifier(functional.gelu(self.pooler(pooled)))
 
     def save(self, path: Path) -> None:
-        tensors = {name: weight.detach().half().contiguous() for name, weight in self.named_parameters()}
+        tensors = {name: weight.half().contiguous() for name, weight in self.state_dict().items()}
         path.parent.mkdir(exist_ok=True)
         save_file(tensors, path, metadata={"pooling": self.pooling})
 

@@ -49,9 +49,9 @@ def rounded(vector: torch.Tensor) -> list[float]:
     return [round(value, 4) for value in vector.tolist()]
 
 
-@torch.no_grad()
 def main() -> None:
     args = options(__doc__)
+    torch.set_grad_enabled(False)
     tokenize = PairTokenizer(args.backbone)
     pages = json.loads((MODELS.parent / "pkg/sample-pages.json").read_text(encoding="utf-8"))
     pages.sort(key=lambda page: page["title"] not in CLAIM)

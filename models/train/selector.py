@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from common import MODELS, options
 from fever import Claim, Overlap, as_typed, load_claims, passage
-from loop import batch_by_length, train
+from loop import batch_by_length, measure_spreads, train
 from model import Model
 from vocabulary import PairTokenizer
 
@@ -65,6 +65,7 @@ def main() -> None:
 
     batches = batch_by_length(groups[: args.claims], len, CLAIMS_PER_BATCH)
     train(model, batches, loss, 1e-3, args.work / "selector.checkpoint")
+    measure_spreads(model, [sequence for found in groups for sequence in found])
     model.save(ADAPTER)
 
 

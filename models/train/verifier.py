@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from common import LABELS, MODELS, NOT_ENOUGH_INFO, options
-from loop import batch_by_length, train
+from loop import batch_by_length, measure_spreads, train
 from model import Model
 from rows import Row
 from vocabulary import PairTokenizer
@@ -52,6 +52,7 @@ def main() -> None:
 
     batches = batch_by_length(examples, lambda example: len(example[0]), 16)
     train(model, batches, loss, 6e-4, args.work / "verifier.checkpoint")
+    measure_spreads(model, [tokens for tokens, _ in examples])
     model.save(ADAPTER)
 
 

@@ -5,10 +5,32 @@ use crate::pipeline::{Document, Index, Page};
 use crate::text::tidy;
 use serde::Deserialize;
 
-const LONGEST_CLAIM: usize = 1000;
-const LONGEST_TITLE: usize = 300;
-const MOST_EVIDENCE: usize = 200_000;
-const MOST_PAGES: usize = 5_000_000;
+/// The most text that something may hold.
+pub struct Limit {
+    name: &'static str,
+    characters: usize,
+}
+
+impl Limit {
+    pub const CLAIM: Self = Self { name: "The claim", characters: 1000 };
+    pub const TOPIC: Self = Self { name: "`topic`", characters: 300 };
+    pub const EVIDENCE: Self = Self { name: "`evidence`", characters: 200_000 };
+    pub const PAGES: Self = Self { name: "`pages`", characters: 5_000_000 };
+    const TITLE: Self = Self { name: "A title", characters: 300 };
+
+    pub fn check_length(&self, length: usize) -> Result<()> {
+        let Self { name, characters } = self;
+        if length > *characters {
+            return Err(ErrorKind::InputTooLarge
+                .because(format!("{name} has {length} characters, and the limit is {characters}.")));
+        }
+        Ok(())
+    }
+
+    fn check<'a>(&self, texts: impl IntoIterator<Item = &'a String>) -> Result<()> {
+        self.check_length(texts.into_iter().map(|text| text.encode_utf16().count()).sum())
+    }
+}
 
 /// One of the caller's own pages, or a piece of given evidence.
 #[derive(Clone, Default, Deserialize)]
@@ -28,7 +50,7 @@ pub struct Query {
 
 impl Query {
     pub(super) fn tidy_claim(&self) -> Result<String> {
-        within("The claim", length(&self.claim), LONGEST_CLAIM)?;
+        Limit::CLAIM.check([&self.claim])?;
         if !self.claim.contains(char::is_alphanumeric) {
             return Err(ErrorKind::InvalidInput.because("The claim has no words."));
         }
@@ -38,14 +60,13 @@ impl Query {
     }
 
     pub(super) fn tidy_topic(&self) -> Result<Option<String>> {
-        let topic = self.topic.as_deref().unwrap_or_default();
-        within("`topic`", length(topic), LONGEST_TITLE)?;
-        Ok(Some(tidy(topic)).filter(|topic| !topic.is_empty()))
+        Limit::TOPIC.check(&self.topic)?;
+        Ok(self.topic.as_deref().map(tidy).filter(|topic| !topic.is_empty()))
     }
 
     /// The caller chose it, so all of it counts as a candidate, whatever its words.
     pub(super) fn index_evidence(&self) -> Result<Option<Index>> {
-        self.evidence.as_deref().map(|evidence| index("`evidence`", evidence, MOST_EVIDENCE, 1.0)).transpose()
+        self.evidence.as_deref().map(|evidence| index(evidence, Limit::EVIDENCE, 1.0)).transpose()
     }
 }
 
@@ -53,30 +74,16 @@ pub fn index_pages(pages: &[Text]) -> Result<Index> {
     if !pages.iter().any(|page| page.text.contains(char::is_alphanumeric)) {
         return Err(ErrorKind::InvalidOption.because("`pages` has no text, so no claim could be checked."));
     }
-    index("`pages`", pages, MOST_PAGES, 0.0)
+    index(pages, Limit::PAGES, 0.0)
 }
 
-fn index(name: &str, texts: &[Text], limit: usize, head_start: f32) -> Result<Index> {
-    let title = |text: &Text| text.title.clone().unwrap_or_default();
-    within(name, texts.iter().map(|text| length(&text.text) + length(&title(text))).sum(), limit)?;
+fn index(texts: &[Text], limit: Limit, head_start: f32) -> Result<Index> {
+    limit.check(texts.iter().flat_map(|Text { title, text, url }| title.iter().chain([text]).chain(url)))?;
     let mut index = Index::default();
-    for text in texts {
-        within(&format!("A title in {name}"), length(&title(text)), LONGEST_TITLE)?;
-        let page = Page { title: tidy(&title(text)), url: text.url.clone(), revision: None };
-        index.add(Document::new(page, &text.text), head_start);
+    for Text { title, text, url } in texts {
+        Limit::TITLE.check(title)?;
+        let page = Page { title: title.as_deref().map(tidy).unwrap_or_default(), url: url.clone(), revision: None };
+        index.add(Document::new(page, text), head_start);
     }
     Ok(index)
-}
-
-fn length(text: &str) -> usize {
-    text.encode_utf16().count()
-}
-
-fn within(name: &str, length: usize, limit: usize) -> Result<()> {
-    if length > limit {
-        return Err(
-            ErrorKind::InputTooLarge.because(format!("{name} has {length} characters, and the limit is {limit}."))
-        );
-    }
-    Ok(())
 }

@@ -3,7 +3,7 @@
 mod input;
 mod outcome;
 
-pub use input::{Query, Text, index_pages};
+pub use input::{Limit, Query, Text, index_pages};
 pub use outcome::{Evidence, Outcome, Stages};
 
 use crate::error::Result;

@@ -105,6 +105,8 @@ impl QuantizedMatrix {
 pub struct Linear {
     pub weight: QuantizedMatrix,
     pub bias: Vec<f32>,
+    /// What each input is multiplied by first. It evens the inputs out, so that they lose less when quantized.
+    pub input_scales: Vec<f32>,
 }
 
 #[derive(Clone)]

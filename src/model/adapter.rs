@@ -1,6 +1,6 @@
 //! A low-rank adapter, merged into the backbone's weights as they load so that it costs nothing afterwards.
 
-use crate::engine::cpu::math::{Panel, TILE_ROWS, add, dot, gelu, product};
+use crate::engine::cpu::math::{Panel, TILE_ROWS, dot, gelu, product};
 use crate::engine::{Config, LayerWeights, Linear, Matrix, QuantizedMatrix};
 use crate::error::Result;
 use crate::pack::Tensors;
@@ -9,12 +9,15 @@ use crate::pack::Tensors;
 pub fn merge_layer(config: &Config, base: &Tensors, adapter: &Tensors, index: usize) -> Result<LayerWeights> {
     let (hidden, wide) = (config.hidden_size, config.intermediate_size);
     let linear = |names: &[&str], outputs: usize, inputs: usize| -> Result<Linear> {
-        let mut merged = Linear { weight: QuantizedMatrix::empty(inputs), bias: Vec::new() };
+        // Stacked layers read the same input. Of the three projections, only the last never reads positions too.
+        let spread = adapter.vector(&format!("layer.{index}.{}.spread", names[names.len() - 1]), inputs)?;
+        let input_scales = spread.iter().map(|spread| spread.recip()).collect();
+        let mut merged = Linear { weight: QuantizedMatrix::empty(inputs), bias: Vec::new(), input_scales };
         for name in names {
             let [down, up] = ["down", "up"].map(|part| format!("layer.{index}.{name}.{part}"));
             let rank = adapter.height(&down)?;
             let (down, up) = (adapter.matrix(&down, rank, inputs)?, adapter.matrix(&up, outputs, rank)?);
-            merge(&base.quantized(name, outputs, inputs)?, &up, &down, &mut merged.weight);
+            merge(&base.quantized(name, outputs, inputs)?, &up, &down, &spread, &mut merged.weight);
             merged.bias.extend(base.vector(&format!("{name}.bias"), outputs)?);
         }
         Ok(merged)
@@ -29,8 +32,9 @@ pub fn merge_layer(config: &Config, base: &Tensors, adapter: &Tensors, index: us
     })
 }
 
-/// Appends `base + up × down` to `merged`, a few rows at a time so that the floats never fill memory.
-fn merge(base: &QuantizedMatrix, up: &Matrix, down: &Matrix, merged: &mut QuantizedMatrix) {
+/// Appends `base + up × down` to `merged`, with each column times its `spread`. It takes a few rows at a time, so that
+/// the floats never fill memory.
+fn merge(base: &QuantizedMatrix, up: &Matrix, down: &Matrix, spread: &[f32], merged: &mut QuantizedMatrix) {
     let columns = base.columns;
     let (mut rows, mut original) = (Matrix::zeros(TILE_ROWS, columns), vec![0.0; columns]);
     merged.values.reserve_exact(base.values.len());
@@ -38,7 +42,9 @@ fn merge(base: &QuantizedMatrix, up: &Matrix, down: &Matrix, merged: &mut Quanti
         product(Panel::of(up, 0).tile(first), Panel::of(down, 0), columns, &mut rows.values, columns);
         for (offset, row) in rows.rows_mut().enumerate() {
             base.dequantize_row(first + offset, &mut original);
-            add(row, &original);
+            for ((value, original), spread) in row.iter_mut().zip(&original).zip(spread) {
+                *value = (*value + original) * spread;
+            }
         }
         merged.append(&rows);
     }

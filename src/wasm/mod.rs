@@ -2,13 +2,13 @@
 
 mod host;
 
-use crate::checker::{Checker, Query, Source, Text, index_pages};
+use crate::checker::{Checker, Limit, Query, Source, Text, index_pages};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Job, Models};
 use crate::wiki::{Site, Wiki};
 use futures::future::{Either, select};
 use host::Host;
-use js_sys::Promise;
+use js_sys::{JsString, Object, Promise, Reflect};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::pin::pin;
@@ -45,6 +45,21 @@ fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
     serde_wasm_bindgen::from_value(value).map_err(|error| ErrorKind::InvalidInput.because(error.to_string()))
 }
 
+/// Refuses an oversized field before it is copied in, because wasm memory never shrinks.
+fn check_size(object: &JsValue, field: &str, limit: Limit) -> Result<()> {
+    fn characters(value: &JsValue) -> usize {
+        match value.dyn_ref::<JsString>() {
+            Some(text) => text.length() as usize,
+            None if value.is_object() => Object::values(value.unchecked_ref::<Object>())
+                .iter()
+                .map(|part| characters(&part))
+                .fold(0, usize::saturating_add),
+            None => 0,
+        }
+    }
+    limit.check_length(Reflect::get(object, &field.into()).map_or(0, |value| characters(&value)))
+}
+
 #[wasm_bindgen]
 pub struct Engine(Rc<Checker<Models<Device>>>);
 
@@ -54,6 +69,7 @@ impl Engine {
     pub async fn create(settings: JsValue, host: Host) -> Result<Engine> {
         console_error_panic_hook::set_once();
         let host = Rc::new(host);
+        check_size(&settings, "pages", Limit::PAGES)?;
         let Settings { wiki, pages, contact, in_browser } = from_js(settings)?;
         let site = Site::new(wiki.as_deref(), contact.as_deref(), in_browser)?;
         let source = match pages {
@@ -70,6 +86,9 @@ impl Engine {
     pub fn verify(&self, query: JsValue, signal: AbortSignal) -> Promise {
         let checker = self.0.clone();
         future_to_promise(async move {
+            for (field, limit) in [("claim", Limit::CLAIM), ("topic", Limit::TOPIC), ("evidence", Limit::EVIDENCE)] {
+                check_size(&query, field, limit)?;
+            }
             let query: Query = from_js(query)?;
             let aborted = JsFuture::from(Promise::new(&mut |resolve, _| signal.set_onabort(Some(&resolve))));
             match select(aborted, pin!(checker.verify(query))).await {

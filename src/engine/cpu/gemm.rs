@@ -13,11 +13,14 @@ pub fn linear(x: &Matrix, weights: &PackedLinear, activation: Activation) -> Mat
     let (steps, outputs) = (x.columns / 4, weights.bias.len());
     let mut y = Matrix::zeros(x.height(), outputs);
     let mut tiles = vec![TokenStep::default(); BLOCK / ROWS * steps];
-    let mut scales = Vec::with_capacity(BLOCK);
+    let (mut scales, mut even) = (Vec::with_capacity(BLOCK), vec![0.0; x.columns]);
     for (block, out) in x.values.chunks(BLOCK * x.columns).zip(y.values.chunks_mut(BLOCK * outputs)) {
         scales.clear();
         for (token, values) in block.chunks_exact(x.columns).enumerate() {
-            scales.push(pack_token(values, &mut tiles[token / ROWS * steps..][..steps], token % ROWS));
+            for ((even, value), scale) in even.iter_mut().zip(values).zip(&weights.input_scales) {
+                *even = value * scale;
+            }
+            scales.push(pack_token(&even, &mut tiles[token / ROWS * steps..][..steps], token % ROWS));
         }
         multiply_block(&tiles, &scales, weights, out);
         if activation == Activation::Gelu {

@@ -21,10 +21,11 @@ pub struct PackedLinear {
     /// The sum of each output's quantized weights, to take the activations' zero point back out.
     pub sums: Vec<f32>,
     pub bias: Vec<f32>,
+    pub input_scales: Vec<f32>,
 }
 
 impl PackedLinear {
-    pub fn new(Linear { weight, bias }: &Linear) -> Self {
+    pub fn new(Linear { weight, bias, input_scales }: &Linear) -> Self {
         let steps = weight.columns / 4;
         let mut panels = vec![[[0; 4]; COLUMNS]; weight.height() / COLUMNS * steps];
         for output in 0..weight.height() {
@@ -40,7 +41,7 @@ impl PackedLinear {
             panels,
             scales: weight.scales.clone(),
             sums: (0..weight.height()).map(sum).collect(),
-            bias: bias.clone(),
+            bias: bias.clone(), input_scales: input_scales.clone(),
         }
     }
 }

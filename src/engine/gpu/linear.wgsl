@@ -29,8 +29,19 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     var sums = mat4x4f();
     for (var step = 0u; step < steps; step++) {
         let words = weights[step * columns + column];
-        let tile = mat4x4f(unpack4x8snorm(words.x), unpack4x8snorm(words.y), unpack4x8snorm(words.z), unpack4x8snorm(words.w));
-        sums += mat4x4f(x[starts.x + step] * tile, x[starts.y + step] * tile, x[starts.z + step] * tile, x[starts.w + step] * tile);
+        let scales = affine[2u * columns + step];
+        let tile = mat4x4f(
+            unpack4x8snorm(words.x) * scales,
+            unpack4x8snorm(words.y) * scales,
+            unpack4x8snorm(words.z) * scales,
+            unpack4x8snorm(words.w) * scales,
+        );
+        sums += mat4x4f(
+            x[starts.x + step] * tile,
+            x[starts.y + step] * tile,
+            x[starts.z + step] * tile,
+            x[starts.w + step] * tile,
+        );
     }
     // unpack4x8snorm divided by 127.
     let scale = affine[column] * 127.0;

@@ -31,7 +31,7 @@ pub struct Tensor {
 pub struct GpuLinear {
     /// `[inputs / 4][outputs]` words of four weights, so that neighbouring threads read neighbouring words.
     weights: Handle,
-    /// The scales, then the biases.
+    /// The outputs' scales, their biases, then the inputs' scales.
     affine: Handle,
     outputs: usize,
 }
@@ -85,7 +85,7 @@ impl Backend for Gpu {
 
     const BATCH_TOKENS: usize = 2048;
 
-    fn load_linear(&self, Linear { weight, bias }: &Linear) -> GpuLinear {
+    fn load_linear(&self, Linear { weight, bias, input_scales }: &Linear) -> GpuLinear {
         let outputs = weight.height();
         let mut words = vec![[0i8; 4]; weight.values.len() / 4];
         for output in 0..outputs {
@@ -93,7 +93,7 @@ impl Backend for Gpu {
                 words[step * outputs + output] = word;
             }
         }
-        GpuLinear { weights: self.buffer(&words), affine: self.buffer(&[&weight.scales[..], bias].concat()), outputs }
+        GpuLinear { weights: self.buffer(&words), affine: self.buffer(&[&weight.scales[..], bias, input_scales].concat()), outputs }
     }
 
     fn load_norm(&self, weights: &Norm) -> GpuNorm {
