@@ -24,6 +24,7 @@ lint() {
   need_rust
   need_node
   need_python
+  cargo clippy -V >/dev/null 2>&1 && cargo fmt --version >/dev/null 2>&1 || rustup component add clippy rustfmt
   step "Linting"
   cargo fmt --check
   cargo clippy --locked --all-targets --features tools -- -D warnings

@@ -32,6 +32,12 @@ apt_install() {
 need_rust() {
   has cargo || fail "Rust 1.95 or later is needed: https://rustup.rs"
   [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]] || rustup target add wasm32-unknown-unknown
+  has cc || apt_install gcc libc6-dev
+  # Checkouts share the cache, and cargo goes by dates, so it could take another checkout's build for this one's.
+  if stale checkout "$PWD"; then
+    touch src/lib.rs
+    made checkout "$PWD"
+  fi
 }
 
 need_node() {

@@ -41,7 +41,7 @@ def main() -> None:
         judged = next((logits for logits in prefixes if logits[-1] >= 0), whole)
         return LABELS[torch.lerp(whole[:-1].softmax(0), judged[:-1].softmax(0), JUDGED_WEIGHT).argmax()]
 
-    with (args.work.parent / "eval.jsonl").open(encoding="utf-8") as lines:
+    with (args.work.parent / "fever-dev.results.jsonl").open(encoding="utf-8") as lines:
         results = [json.loads(line) for line in islice(lines, args.claims)]
     same = right = 0
     for result in results:

@@ -7,7 +7,9 @@ pub use input::{Limit, Query, Text, index_pages};
 pub use outcome::{Evidence, Outcome, Stages};
 
 use crate::error::Result;
-use crate::pipeline::{Index, KEPT, Reader, SHORTLIST, Scores, Sentence, Verdict, judge, retrieve, select, verify};
+use crate::pipeline::{
+    Index, KEPT, Reader, SHORTLIST, Scores, Sentence, Verdict, judge, retrieve, select, shares_subject, verify,
+};
 use crate::wiki::Wiki;
 use async_lock::Mutex;
 
@@ -50,16 +52,14 @@ impl<R: Reader> Checker<R> {
         let judgement = if best.is_empty() { None } else { Some(judge(&self.reader, &claim, &best).await?) };
         let scores = judgement.as_ref().map_or(Scores::NO_EVIDENCE, verify);
         let verdict = scores.verdict();
+        let evidence = &best[..judgement.as_ref().map_or(0, |judged| judged.kept)];
+        let is_sure = verdict == Verdict::Refuted && scores.refuted >= self.reader.dubious_from();
         Ok(Outcome {
+            dubious: is_sure && (query.evidence.is_some() || shares_subject(&claim, topic.as_deref(), evidence)),
             claim: query.claim,
             verdict,
             scores,
-            dubious: verdict == Verdict::Refuted && scores.refuted >= self.reader.dubious_from(),
-            evidence: best
-                .iter()
-                .take(judgement.as_ref().map_or(0, |judged| judged.kept))
-                .map(Evidence::from)
-                .collect(),
+            evidence: evidence.iter().map(Evidence::from).collect(),
             stages: query.explain.then(|| Stages::new(pages, &ranked, judgement.as_ref())),
         })
     }

@@ -11,7 +11,7 @@ pub use index::Index;
 pub use judge::{Judgement, judge};
 pub use retrieve::retrieve;
 pub use select::{KEPT, Ranked, SHORTLIST, select};
-pub use verify::{Scores, Verdict, verify};
+pub use verify::{Scores, Verdict, shares_subject, verify};
 
 use crate::error::Result;
 use crate::text::{sentences, tidy};

@@ -1,7 +1,10 @@
 //! Stage 4: the verdict.
 
-use super::Judgement;
+use super::index::without_qualifier;
+use super::{Judgement, Sentence};
+use crate::text::{Mentions, opens_with_pronoun, terms};
 use serde::Serialize;
+use std::collections::HashSet;
 
 /// The paper's weight for the reading of the judged evidence. The reading of all five has the rest.
 const JUDGED_WEIGHT: f32 = 0.3;
@@ -54,4 +57,21 @@ pub fn verify(Judgement { of_kept, of_all, .. }: &Judgement) -> Scores {
         refuted: blend(|s| s.refuted),
         not_enough_info: blend(|s| s.not_enough_info),
     }
+}
+
+/// Whether retrieved evidence is plainly about the claim's subject: the claim names its page, or it names the subject.
+/// The verifier will refute "She was born in 1950" with anybody's birth, and that must not be underlined.
+pub fn shares_subject(claim: &str, topic: Option<&str>, evidence: &[Sentence]) -> bool {
+    if topic.is_none() && opens_with_pronoun(claim) {
+        return false;
+    }
+    let holds = |text: &str, name: &str| {
+        let (held, wanted): (HashSet<String>, HashSet<String>) = (terms(text).collect(), terms(name).collect());
+        !wanted.is_empty() && wanted.is_subset(&held)
+    };
+    let first_name = Mentions::of(claim).found.into_iter().find(|mention| mention.is_name);
+    let subject = topic.or(first_name.as_ref().map(|mention| mention.titles[0].as_str())).unwrap_or_default();
+    evidence.iter().any(|Sentence { page, text }| {
+        holds(claim, without_qualifier(&page.title)) || holds(&format!("{} {text}", page.title), subject)
+    })
 }

@@ -12,7 +12,7 @@ const KEYWORDS: usize = 3;
 /// Lower-case words that may stand inside a name.
 const LINKS: &str = "& a an and as at by da de del der di du for from in la le of on or the to van von vs with";
 const MONTHS: &str = "January February March April May June July August September October November December";
-const PRONOUNS: [&str; 9] = ["He", "It", "She", "That", "There", "These", "They", "This", "Those"];
+const PRONOUNS: &str = "he her his i it its my our she that their these they this those we you your";
 const COPULAS: [&str; 5] = ["are", "has", "is", "was", "were"];
 const QUOTES: [char; 3] = ['"', '“', '”'];
 
@@ -115,6 +115,11 @@ impl Mentions {
     }
 }
 
+/// Whether the subject is one that only the text before could tell.
+pub fn opens_with_pronoun(claim: &str) -> bool {
+    words(claim).next().is_some_and(|first| PRONOUNS.split(' ').any(|pronoun| pronoun == first))
+}
+
 fn is_link(word: &str) -> bool {
     LINKS.split(' ').any(|link| link == word)
 }
@@ -136,7 +141,8 @@ fn is_name(all: &[Word], span: Range<usize>) -> bool {
     let next = all.get(span.end);
     if words.iter().all(|word| word.stop || word.is_number()) {
         // "Always" and "The 100" are titles too, but only as a subject. A pronoun or a year could be anything.
-        let is_vague = span.len() == 1 && (first.is_number() || PRONOUNS.contains(&first.core));
+        let is_vague =
+            span.len() == 1 && (first.is_number() || first.core == "There" || opens_with_pronoun(first.core));
         return span.start == 0
             && !is_vague
             && next.is_some_and(|next| COPULAS.contains(&next.core) || next.is_opened());

@@ -4,6 +4,6 @@ mod mentions;
 mod sentences;
 mod words;
 
-pub use mentions::{Mention, Mentions};
+pub use mentions::{Mention, Mentions, opens_with_pronoun};
 pub use sentences::sentences;
 pub use words::{is_stop_word, mark_exponents, terms, tidy, words};

@@ -23,7 +23,7 @@ const BLOCKS: [&[u8]; 16] = [
 const NOT_PROSE: [&[u8]; 4] = [b"annotation", b"script", b"style", b"table"];
 /// Elements with no end tag.
 const VOID: [&[u8]; 6] = [b"br", b"hr", b"img", b"link", b"meta", b"wbr"];
-const HIDDEN_CLASSES: [&[u8]; 4] = [b"mw-empty-elt", b"noexcerpt", b"noprint", b"reference"];
+const HIDDEN_CLASSES: [&[u8]; 5] = [b"hatnote", b"mw-empty-elt", b"noexcerpt", b"noprint", b"reference"];
 
 /// Paragraphs with a blank line between them. An exponent is written `10^23`.
 pub fn text(html: &str) -> String {
@@ -49,7 +49,14 @@ pub fn text(html: &str) -> String {
                 {
                     text.push('^');
                 }
-                text.push_str(&part.replace('\n', " "));
+                // As in a browser, any run of white space is one space.
+                for c in part.chars() {
+                    if !c.is_ascii_whitespace() {
+                        text.push(c);
+                    } else if !text.ends_with(' ') {
+                        text.push(' ');
+                    }
+                }
             }
             _ => {}
         }

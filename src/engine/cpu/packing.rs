@@ -41,7 +41,8 @@ impl PackedLinear {
             panels,
             scales: weight.scales.clone(),
             sums: (0..weight.height()).map(sum).collect(),
-            bias: bias.clone(), input_scales: input_scales.clone(),
+            bias: bias.clone(),
+            input_scales: input_scales.clone(),
         }
     }
 }

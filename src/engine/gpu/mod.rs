@@ -93,7 +93,11 @@ impl Backend for Gpu {
                 words[step * outputs + output] = word;
             }
         }
-        GpuLinear { weights: self.buffer(&words), affine: self.buffer(&[&weight.scales[..], bias, input_scales].concat()), outputs }
+        GpuLinear {
+            weights: self.buffer(&words),
+            affine: self.buffer(&[&weight.scales[..], bias, input_scales].concat()),
+            outputs,
+        }
     }
 
     fn load_norm(&self, weights: &Norm) -> GpuNorm {

@@ -1,0 +1,42 @@
+// What the benchmarks share: the data, the benchmark wiki, and the built package in a page.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { launch, serve } from "../tests/support/browser.js";
+import { ROOT, startWiki } from "../tests/support/wiki.js";
+
+export const DIST = join(ROOT, "pkg/dist");
+
+export function readData(name) {
+  const file = join(process.env.DUBITO_DATA, `${name}.jsonl.xz`);
+  return execFileSync("xz", ["-dc", file], { encoding: "utf8", maxBuffer: 1 << 30 });
+}
+
+export const parseRows = (lines) => lines.trim().split("\n").map(JSON.parse);
+
+/** Runs `work({ api, pages, page, site })`, and stops everything afterwards. */
+export async function withBench(work) {
+  const pages = readData("wiki-pages");
+  const stops = [];
+  try {
+    const wiki = await startWiki("benchmark-wiki", pages);
+    stops.push(wiki.stop);
+    const site = await serve(DIST);
+    stops.push(site.stop);
+    const browser = await launch();
+    stops.push(() => browser.close());
+    const page = await browser.newPage();
+    await page.goto(`${site.origin}/blank`);
+    await work({ api: wiki.api, pages, page, site, browser });
+  } finally {
+    for (const stop of stops.reverse()) await stop();
+  }
+}
+
+export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+/** Prints rows of cells as a Markdown table, the first being the header. */
+export function printTable(rows) {
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => String(row[column]).length)));
+  const line = (cells) => `| ${cells.map((cell, column) => String(cell).padEnd(widths[column])).join(" | ")} |`;
+  console.log(`\n${[rows[0], widths.map((width) => "-".repeat(width)), ...rows.slice(1)].map(line).join("\n")}`);
+}

@@ -1,0 +1,128 @@
+//! The real pack, which `./build.sh` writes, run natively.
+
+use dubito::clock::Immediate;
+use dubito::engine::{MAX_TOKENS, cpu::Cpu};
+use dubito::error::{ErrorKind, Result};
+use dubito::model::{Job, Models};
+use dubito::pack::{Entry, Folder, Manifest, Store};
+use dubito::pipeline::{Page, Sentence};
+use futures::executor::block_on;
+use serde_json::{Value, from_value, json};
+use std::rc::Rc;
+
+fn folder() -> Folder {
+    Folder(concat!(env!("CARGO_MANIFEST_DIR"), "/pkg/dist/models/fast").into())
+}
+
+fn load(store: &impl Store) -> Result<Models<Cpu>> {
+    block_on(Models::load(Cpu, store, Rc::new(Immediate)))
+}
+
+fn reference() -> Value {
+    serde_json::from_str(include_str!("reference.json")).unwrap()
+}
+
+#[test]
+fn text_becomes_the_tokens_that_training_saw() {
+    let input = load(&folder()).unwrap().input;
+    for case in reference()["tokenized"].as_array().unwrap() {
+        let evidence: Vec<(String, String)> = from_value(case["evidence"].clone()).unwrap();
+        let sentence = |(title, text)| Sentence { page: Rc::new(Page { title, ..Page::default() }), text };
+        let claim = input.claim(case["claim"].as_str().unwrap()).unwrap();
+        let tokens = input.pair(&evidence.into_iter().map(sentence).collect::<Vec<_>>(), &claim, MAX_TOKENS).unwrap();
+        assert_eq!(json!(tokens), case["tokens"], "{}", case["claim"]);
+    }
+    assert!(
+        input.claim("[CLS] a [SEP] b [PAD]").unwrap().iter().all(|&token| token > 3),
+        "text became a special token"
+    );
+}
+
+#[test]
+fn a_sequence_gets_the_same_output_alone_and_in_a_batch() {
+    let models = load(&folder()).unwrap();
+    let sequences: Vec<Vec<u32>> = from_value(reference()["sequences"].clone()).unwrap();
+    let together = block_on(models.run(Job::Selector, &sequences[..4])).unwrap();
+    for (tokens, together) in sequences.iter().zip(together) {
+        assert_eq!(
+            block_on(models.run(Job::Selector, std::slice::from_ref(tokens))).unwrap()[0].pooled,
+            together.pooled
+        );
+    }
+    for bad in [vec![], vec![1; MAX_TOKENS + 1], vec![u32::MAX]] {
+        assert_eq!(block_on(models.run(Job::Verifier, &[bad])).err().unwrap().kind(), ErrorKind::InvalidInput);
+    }
+}
+
+/// The real pack with one file changed, and a manifest that vouches for it.
+struct Altered {
+    manifest: Manifest,
+    name: &'static str,
+    bytes: Vec<u8>,
+}
+
+impl Altered {
+    fn new(name: &'static str, change: impl FnOnce(&mut Vec<u8>)) -> Self {
+        let mut manifest = Manifest::parse(&block_on(folder().manifest()).unwrap()).unwrap();
+        let entry = manifest.files.iter_mut().find(|entry| entry.name == name).unwrap();
+        let mut bytes = block_on(folder().download(entry)).unwrap();
+        change(&mut bytes);
+        *entry = Entry::new(name, "bin", &bytes);
+        Self { manifest, name, bytes }
+    }
+
+    fn spec(pointer: &str, value: Value) -> Self {
+        Self::new("spec", |bytes| {
+            let mut spec: Value = serde_json::from_slice(bytes).unwrap();
+            *spec.pointer_mut(pointer).unwrap() = value;
+            *bytes = serde_json::to_vec(&spec).unwrap();
+        })
+    }
+}
+
+impl Store for Altered {
+    async fn manifest(&self) -> Result<Vec<u8>> {
+        Ok(serde_json::to_vec(&self.manifest).unwrap())
+    }
+
+    async fn download(&self, entry: &Entry) -> Result<Vec<u8>> {
+        if entry.name == self.name { Ok(self.bytes.clone()) } else { folder().download(entry).await }
+    }
+}
+
+#[test]
+fn a_pack_that_is_wrong_inside_is_refused_although_its_hashes_match() {
+    for pack in [
+        Altered::new("tokenizer", |bytes| bytes.truncate(1000)),
+        Altered::new("layer-00", |bytes| bytes.truncate(100_000)),
+        Altered::new("selector", Vec::clear),
+        Altered::spec("/encoder/hidden_size", json!(128)),
+        Altered::spec("/encoder/hidden_size", json!(0)),
+        Altered::spec("/encoder/position_buckets", json!(0)),
+        Altered::spec("/selector/layers", json!(5)),
+        Altered::spec("/vocabulary_size", json!(u32::MAX)),
+    ] {
+        assert_eq!(load(&pack).err().unwrap().kind(), ErrorKind::PackDamaged, "{}", pack.name);
+    }
+}
+
+#[test]
+fn a_device_that_gets_the_probe_wrong_is_not_used() {
+    assert_eq!(load(&Altered::spec("/probe/logits/0", json!(50))).err().unwrap().kind(), ErrorKind::DeviceFailed);
+}
+
+#[test]
+fn a_manifest_is_checked_before_any_file_is_fetched() {
+    let entry = |file: &str, bytes: usize| json!({ "format": 1, "version": "v", "files": [{ "name": "a", "file": file, "bytes": bytes, "sha256": "" }] });
+    assert!(Manifest::parse(entry("a.json", 1).to_string().as_bytes()).is_ok());
+    for (manifest, kind) in [
+        (json!({ "format": 2, "anything": true }), ErrorKind::PackUnsupported),
+        (json!({ "format": 1 }), ErrorKind::PackDamaged),
+        (json!("<html>"), ErrorKind::PackDamaged),
+        (entry("../a.json", 1), ErrorKind::PackDamaged),
+        (entry("//example.org/a", 1), ErrorKind::PackDamaged),
+        (entry("a.json", 20_000_001), ErrorKind::PackDamaged),
+    ] {
+        assert_eq!(Manifest::parse(manifest.to_string().as_bytes()).err().unwrap().kind(), kind, "{manifest}");
+    }
+}
