@@ -14,6 +14,14 @@ const last = (name) => parseRows(readData(name)).slice(-Number(values.claims));
 const sets = {
   "FEVER claims": last("fever-dev").map(({ claim }) => ({ claim })),
   "Fool Me Twice claims, which are longer": last("fm2-dev").map(({ claim, topic }) => ({ claim, topic })),
+  "The longest claim, with the longest evidence": [
+    {
+      claim: "The old lake is very cold. ".repeat(36),
+      evidence: [
+        { text: Array.from({ length: 260 }, (_, n) => `Lake ${n} is ${"cold and ".repeat(80)}deep.`).join(" ") },
+      ],
+    },
+  ],
 };
 
 /**
@@ -38,8 +46,8 @@ async function measure({ module, wiki, device, sets }) {
     const [times, memory] = [{}, []];
     for (const [name, claims] of Object.entries(sets)) {
       times[name] = [];
-      for (const { claim, topic } of claims) {
-        const [result, time] = await timed(() => checker.verify(claim, { topic, explain: true }));
+      for (const { claim, ...options } of claims) {
+        const [result, time] = await timed(() => checker.verify(claim, { ...options, explain: true }));
         times[name].push(time);
         memory.push(result.stages.memoryBytes);
       }

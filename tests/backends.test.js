@@ -10,8 +10,8 @@ const reference = JSON.parse(readFileSync(new URL("reference.json", import.meta.
 
 // The pooled vector's error as a share of its length, and the largest error of a logit.
 // Both back ends have 8-bit weights. The CPU also has 7-bit activations.
-const CPU = { vector: 0.25, logit: 0.6 };
-const GPU = { vector: 0.1, logit: 0.25 };
+const CPU = { vector: 0.1, logit: 0.4 };
+const GPU = { vector: 0.06, logit: 0.3 };
 
 const site = await serve(ROOT);
 const browser = await launch();

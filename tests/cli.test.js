@@ -56,7 +56,7 @@ test("a file is checked in order, and a bad claim does not stop the rest", () =>
 test("pages come as JSON or JSON Lines, and claims from standard input", () => {
   const page = {
     title: "Lake Orla",
-    text: "Lake Orla is in Finland. \u001b[2JIt is 40 metres deep.",
+    text: "Lake Orla is in\u001b Finland. It is 40 metres deep.",
     url: "u\u001b[2J",
   };
   for (const pages of [

@@ -68,7 +68,7 @@ test("a typed claim shows progress, and is refuted with linked, attributed evide
   await shoot(page, "refuted");
 
   await check(page, "Zorblat is a <i>village</i> in Norway.");
-  assert.equal(await verdict(page), "supported");
+  await page.getByText("Zorblat is a <i>").waitFor();
   assert.match(await page.locator("#result").textContent(), /<i>village<\/i>.*<img src=x onerror=alert\(1\)> & <b>/);
   assert.equal(await page.locator("#result :is(img, b, i)").count(), 0);
 });

@@ -19,7 +19,7 @@ from vocabulary import PairTokenizer
 
 MAX_TOKENS = 512
 JUDGED_WEIGHT = 0.3
-HOPELESS_BELOW = 0.0
+HOPELESS_BELOW = 0.3
 
 
 def main() -> None:

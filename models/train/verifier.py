@@ -18,6 +18,8 @@ TOKEN_LIMIT = 320
 # The backbone's entailment, contradiction and neutral, in the order of LABELS.
 PUBLISHED_ORDER = [1, 0, 2]
 JUDGE_WEIGHT = 0.5
+# Chosen on the tuning halves: it costs about a point on FEVER, and wins about eight on Fool Me Twice.
+KEPT_SHARE = 0.7
 
 
 def new_verifier(backbone: Path, dtype: torch.dtype = torch.bfloat16) -> Model:
@@ -33,6 +35,16 @@ def new_verifier(backbone: Path, dtype: torch.dtype = torch.bfloat16) -> Model:
 
 def trained(backbone: Path, dtype: torch.dtype) -> Model:
     return new_verifier(backbone, dtype).load(ADAPTER)
+
+
+def temper(model: Model, backbone: Path) -> None:
+    """Move the weights part of the way back to the published model's, which is better at naturally worded claims."""
+    start = dict(new_verifier(backbone).named_parameters())
+    with torch.no_grad():
+        for name, weight in model.named_parameters():
+            # `up` starts at zero, so scaling it alone scales the product.
+            if not name.endswith(".down"):
+                weight.lerp_(start[name], 1 - KEPT_SHARE)
 
 
 def main() -> None:
@@ -52,6 +64,7 @@ def main() -> None:
 
     batches = batch_by_length(examples, lambda example: len(example[0]), 16)
     train(model, batches, loss, 6e-4, args.work / "verifier.checkpoint")
+    temper(model, args.backbone)
     measure_spreads(model, [tokens for tokens, _ in examples])
     model.save(ADAPTER)
 

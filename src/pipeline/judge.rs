@@ -4,8 +4,9 @@ use super::{Reader, Reading, Sentence};
 use crate::error::Result;
 
 const SUFFICIENT_FROM: f32 = 0.5;
-/// When the judge gives all the sentences less than this, no part of them is worth reading.
-const HOPELESS_BELOW: f32 = 0.0;
+/// When the judge gives all the sentences less than this, no part of them is worth reading. On the tuning half that saves
+/// over a third of the judge's passes, for 0.2 points of evidence F1.
+const HOPELESS_BELOW: f32 = 0.3;
 
 pub struct Judgement {
     /// How many of the first sentences suffice. If they never do, all stay.
