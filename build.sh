@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
 # Usage: ./build.sh [COMMAND]. Each command first sets up what it needs.
 #   (none)            build pkg/dist
+#   accurate          build pkg/dist with the accurate pack too
 #   demo              serve the demo page, on $PORT or 8080
 #   test              run the linters and all tests
 #   lint              run the linters
-#   eval [OPTIONS]    score FEVER through the shipped wasm
+#   eval [OPTIONS]    score both packs through the shipped wasm
 #   speed [OPTIONS]   measure download, start-up, time and memory
 #   agreement         compare the last eval's verdicts with the float models'
 #   train             train the adapters anew
-# Caches go to $DUBITO_CACHE (~/.cache/dubito). The last four read data sets from $DUBITO_DATA (../shared/data).
+#   calibrate         fit the packs' scores and thresholds to the adapters
+# Caches go to $DUBITO_CACHE (~/.cache/dubito). The last five read data sets from $DUBITO_DATA (../shared/data).
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -43,11 +45,12 @@ lint() {
 }
 
 recipe() {
-  "$PYTHON" "models/train/$1.py" --data "$DUBITO_DATA" --backbone "$BACKBONE" --work "$DUBITO_CACHE/training" "${@:2}"
+  "$PYTHON" "models/train/$1.py" --data "$DUBITO_DATA" --backbones "$BACKBONES" --work "$DUBITO_CACHE/training" "${@:2}"
 }
 
 case ${1:-build} in
   build) build_package ;;
+  accurate) build_package accurate ;;
   demo)
     build_package
     build_site
@@ -57,7 +60,7 @@ case ${1:-build} in
   test)
     need_browser
     need_wiki
-    build_package
+    build_package accurate
     build_site
     lint
     step "Testing"
@@ -68,26 +71,32 @@ case ${1:-build} in
     need_data
     need_browser
     need_wiki
-    build_package
+    build_package accurate
     node "bench/$1.js" "${@:2}"
+    ;;
+  calibrate)
+    ./build.sh eval --quality accurate --half tuning --sets fever,fm2-gold,fm2-wiki,fm2-withheld
+    need_torch
+    recipe calibrate
+    npx biome format --write models/calibration
     ;;
   agreement)
     need_data
     need_torch
-    need_backbone
+    need_backbones small base
     recipe agreement "${@:2}"
     ;;
   train)
     need_data
     need_torch
-    need_backbone
-    for name in vocabulary selector rows verifier reference; do
+    need_backbones small base ranker
+    for name in vocabulary selector rows reading_rows second verifier reference; do
       step "Running the $name recipe"
       recipe "$name" "${@:2}"
     done
     ;;
   *)
-    sed -n '2,11s/^# //p' build.sh >&2
+    sed -n '2,13s/^# //p' build.sh >&2
     [[ $1 == help || $1 == --help || $1 == -h ]] || exit 2
     ;;
 esac

@@ -13,29 +13,33 @@ build_wasm() {
   "$TOOLS/bindgen" "$CARGO_TARGET_DIR/wasm32-unknown-unknown/$2/dubito.wasm" pkg/dist/wasm "$1"
 }
 
+# build_pack QUALITY BACKBONE...
 build_pack() {
-  local inputs pack=$DUBITO_CACHE/pack
-  inputs=$(fingerprint "$TOOLS/pack" models/adapters models/*.json models/vocabulary.bin)
-  if stale pack "$inputs" || [[ ! -d $pack ]]; then
-    step "Packing the models"
-    need_backbone
-    made pack ""
+  local inputs pack=$DUBITO_CACHE/pack-$1
+  inputs=$(fingerprint "$TOOLS/pack" models/adapters models/calibration models/backbones.json models/vocabulary.bin)
+  if stale "pack-$1" "$inputs" || [[ ! -d $pack ]]; then
+    step "Writing the $1 pack"
+    need_backbones "${@:2}"
+    made "pack-$1" ""
     rm -rf "$pack"
-    "$TOOLS/pack" "$BACKBONE" models "$pack"
-    made pack "$inputs"
+    "$TOOLS/pack" "$1" "$BACKBONES" models "$pack"
+    made "pack-$1" "$inputs"
   fi
   mkdir -p pkg/dist/models
-  cp -R "$pack" pkg/dist/models/fast
+  cp -R "$pack" "pkg/dist/models/$1"
 }
 
+# build_package [accurate]. Once built, the accurate pack is kept up to date.
 build_package() {
   need_rust
   need_node
   step "Building the packer"
   cargo build --locked --features tools --bins
   TOOLS=$CARGO_TARGET_DIR/debug
+  [[ ! -d pkg/dist/models/accurate ]] || set -- accurate
   rm -rf pkg/dist
-  build_pack
+  build_pack fast small
+  [[ ${1:-} != accurate ]] || build_pack accurate small base
   build_wasm simd release
   relaxed build_wasm relaxed release
   build_wasm webgpu webgpu --features webgpu

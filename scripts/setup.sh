@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installs what build.sh needs. Each function does nothing when its tool is already there.
 
-BACKBONE=$DUBITO_CACHE/backbone
+BACKBONES=$DUBITO_CACHE/backbones
 PYTHON=$DUBITO_CACHE/python/bin/python
 
 step() { printf '\n== %s\n' "$*" >&2; }
@@ -75,16 +75,19 @@ need_data() {
   has xz || apt_install xz-utils
 }
 
-need_backbone() {
+# need_backbones NAME... downloads those models of models/backbones.json.
+need_backbones() {
   has curl || apt_install curl ca-certificates
-  mkdir -p "$BACKBONE"
-  local source file hash
-  source=$(node -p 'const b = require("./models/backbone.json"); `${b.repository}/resolve/${b.revision}`')
-  for file in config.json tokenizer.json model.safetensors; do
-    hash=$(node -p "require('./models/backbone.json').sha256['$file']")
-    [[ -f $BACKBONE/$file && $(fingerprint "$BACKBONE/$file") == "$hash" ]] && continue
-    step "Downloading the backbone's $file"
-    curl -fL --retry 3 --progress-bar -o "$BACKBONE/$file" "${HF_ENDPOINT:-https://huggingface.co}/$source/$file"
-    [[ $(fingerprint "$BACKBONE/$file") == "$hash" ]] || fail "$file does not match its hash in models/backbone.json"
+  local name file hash source
+  for name; do
+    mkdir -p "$BACKBONES/$name"
+    node -p "const { repository, revision, sha256 } = require('./models/backbones.json').$name;
+      Object.entries(sha256).map(([file, hash]) => [file, hash, repository + '/resolve/' + revision].join(' ')).join('\n')" |
+      while read -r file hash source; do
+        [[ -f $BACKBONES/$name/$file && $(fingerprint "$BACKBONES/$name/$file") == "$hash" ]] && continue
+        step "Downloading the $name model's $file"
+        curl -fL --retry 3 --progress-bar -o "$BACKBONES/$name/$file" "${HF_ENDPOINT:-https://huggingface.co}/$source/$file"
+        [[ $(fingerprint "$BACKBONES/$name/$file") == "$hash" ]] || fail "$file does not match its hash in models/backbones.json"
+      done
   done
 }

@@ -12,6 +12,8 @@ const reference = JSON.parse(readFileSync(new URL("reference.json", import.meta.
 // Both back ends have 8-bit weights. The CPU also has 7-bit activations.
 const CPU = { vector: 0.1, logit: 0.4 };
 const GPU = { vector: 0.06, logit: 0.3 };
+// The second reader's weights are stored in 4 bits.
+const FOUR_BITS = { vector: 0.3, logit: 1 };
 
 const site = await serve(ROOT);
 const browser = await launch();
@@ -23,17 +25,18 @@ after(async () => {
 });
 
 /** Runs in Node and in the page. */
-async function outputsOf({ dist, build, pages, sequences }) {
+async function outputsOf({ dist, build, pages, sequences, secondLengths = sequences.length }) {
   const [{ surroundingsFor }, { Session }] = await Promise.all([
     import(`${dist}/checker.js`),
     import(`${dist}/session.js`),
   ]);
-  const session = new Session(build, await surroundingsFor({ pages }));
+  const session = new Session(build, await surroundingsFor({ pages, quality: "accurate" }));
   await session.ready;
   const selector = await session.call("run", { job: "selector", sequences });
   const verifier = await session.call("run", { job: "verifier", sequences });
+  const second = await session.call("run", { job: "second", sequences: sequences.slice(0, secondLengths) });
   session.close(new Error("done"));
-  return { selector, verifier };
+  return { selector, verifier, second };
 }
 
 function assertClose(t, outputs, tolerance) {
@@ -41,16 +44,18 @@ function assertClose(t, outputs, tolerance) {
     reference.sequences.map((tokens) => tokens.length),
     [1, 63, 65, 129, 512],
   );
-  const errors = ["selector", "verifier"].flatMap((job) =>
-    reference[job].map((expected, index) => {
-      const differences = (part) => expected[part].map((value, at) => Math.abs(value - outputs[job][index][part][at]));
+  for (const [job, found] of Object.entries(outputs)) {
+    const errors = found.map((output, index) => {
+      const expected = reference[job][index];
+      const differences = (part) => expected[part].map((value, at) => Math.abs(value - output[part][at]));
       const vector = Math.hypot(...differences("pooled")) / Math.hypot(...expected.pooled);
-      return { job, length: reference.sequences[index].length, vector, logit: Math.max(...differences("logits")) };
-    }),
-  );
-  const worst = (measure) => Math.max(...errors.map((error) => error[measure]));
-  t.diagnostic(`largest errors: vector ${worst("vector").toFixed(3)}, logit ${worst("logit").toFixed(3)}`);
-  assert.ok(worst("vector") <= tolerance.vector && worst("logit") <= tolerance.logit, JSON.stringify(errors, null, 1));
+      return { length: reference.sequences[index].length, vector, logit: Math.max(...differences("logits")) };
+    });
+    const worst = (measure) => Math.max(...errors.map((error) => error[measure]));
+    const allowed = job === "second" ? FOUR_BITS : tolerance;
+    t.diagnostic(`${job}, largest errors: vector ${worst("vector").toFixed(3)}, logit ${worst("logit").toFixed(3)}`);
+    assert.ok(worst("vector") <= allowed.vector && worst("logit") <= allowed.logit, JSON.stringify({ job, errors }));
+  }
 }
 
 const input = { pages: SAMPLE_PAGES, sequences: reference.sequences };
@@ -66,7 +71,9 @@ for (const [name, build, tolerance] of [
   ["WebGPU", "webgpu", GPU],
 ]) {
   test(`${name} in Chromium matches PyTorch`, SLOW, async (t) => {
-    assertClose(t, await page.evaluate(outputsOf, { ...input, dist: "/pkg/dist", build }), tolerance);
+    // In software, WebGPU needs minutes for the larger model's longer inputs.
+    const secondLengths = build === "webgpu" ? 2 : undefined;
+    assertClose(t, await page.evaluate(outputsOf, { ...input, dist: "/pkg/dist", build, secondLengths }), tolerance);
   });
 }
 

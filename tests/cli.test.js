@@ -90,6 +90,7 @@ test("each mistake gets a message that names it, and no verdict", async () => {
     [[...sample, "-f", file("wide.txt", Buffer.from("A claim", "utf16le"))], /not UTF-8/],
     [[...sample, "-f", file("table.csv", "claim\nA claim")], /is a table/],
     [[...sample, "-f", file("cut.jsonl", '{"claim": "A"}\n{"claim": ')], /line 2 is not valid JSON/],
+    [[...sample, "-f", file("noted.jsonl", '# Monday\n{"claim": "A"}')], /line 1 is not valid JSON/],
     [["verify", "--pages", file("bad.json", '[{"title": "A"}]'), "A claim"], /item 1 .* "text"/],
     [["verify", "--wiki", `http://127.0.0.1:${await freePort()}/api.php`, "Ada sings"], /Could not reach/],
   ]) {

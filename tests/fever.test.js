@@ -1,7 +1,8 @@
-// The measures that `./build.sh eval` reports, on cases worked out by hand.
+// The measures that `./build.sh eval` reports, on cases small enough to follow.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { lineOf, score } from "../bench/fever.js";
+import { calibrationError } from "../bench/measures.js";
 
 test("FEVER's score needs a whole gold set, and evidence counts only for verifiable claims", () => {
   const [a, b, c] = [
@@ -25,4 +26,11 @@ test("a sentence is the line that it mostly is", () => {
     sentences.map((text) => lineOf(text, lines)),
     [7, 0, undefined, undefined],
   );
+});
+
+test("calibration error sets each bin's mean score against its share of right verdicts", () => {
+  const result = (score, label) => ({ scores: { supported: score, refuted: 1 - score }, verdict: "supported", label });
+  const calibrated = ["supported", "supported", "supported", "refuted"].map((label) => result(0.75, label));
+  assert.equal(calibrationError(calibrated), 0);
+  assert.equal(calibrationError([...calibrated, result(1, "refuted")]), 0.2);
 });

@@ -1,10 +1,10 @@
 //! The real pack, which `./build.sh` writes, run natively.
 
 use dubito::clock::Immediate;
-use dubito::engine::{MAX_TOKENS, cpu::Cpu};
+use dubito::engine::{MAX_TOKENS, QuantizedMatrix, cpu::Cpu};
 use dubito::error::{ErrorKind, Result};
-use dubito::model::{Job, Models};
-use dubito::pack::{Entry, Folder, Manifest, Store};
+use dubito::model::Models;
+use dubito::pack::{Entry, Folder, Job, Manifest, Store, nibbles};
 use dubito::pipeline::{Page, Sentence};
 use futures::executor::block_on;
 use serde_json::{Value, from_value, json};
@@ -94,12 +94,13 @@ impl Store for Altered {
 fn a_pack_that_is_wrong_inside_is_refused_although_its_hashes_match() {
     for pack in [
         Altered::new("tokenizer", |bytes| bytes.truncate(1000)),
-        Altered::new("layer-00", |bytes| bytes.truncate(100_000)),
+        Altered::new("small-layer-00", |bytes| bytes.truncate(100_000)),
         Altered::new("selector", Vec::clear),
-        Altered::spec("/encoder/hidden_size", json!(128)),
-        Altered::spec("/encoder/hidden_size", json!(0)),
-        Altered::spec("/encoder/position_buckets", json!(0)),
-        Altered::spec("/selector/layers", json!(5)),
+        Altered::spec("/backbones/0/encoder/hidden_size", json!(128)),
+        Altered::spec("/backbones/0/encoder/hidden_size", json!(0)),
+        Altered::spec("/backbones/0/encoder/position_buckets", json!(0)),
+        Altered::spec("/backbones/0/adapters/0/layers", json!(5)),
+        Altered::spec("/backbones/0/adapters/1/job", json!("selector")),
         Altered::spec("/vocabulary_size", json!(u32::MAX)),
     ] {
         assert_eq!(load(&pack).err().unwrap().kind(), ErrorKind::PackDamaged, "{}", pack.name);
@@ -108,7 +109,10 @@ fn a_pack_that_is_wrong_inside_is_refused_although_its_hashes_match() {
 
 #[test]
 fn a_device_that_gets_the_probe_wrong_is_not_used() {
-    assert_eq!(load(&Altered::spec("/probe/logits/0", json!(50))).err().unwrap().kind(), ErrorKind::DeviceFailed);
+    assert_eq!(
+        load(&Altered::spec("/backbones/0/adapters/1/probe/logits/0", json!(50))).err().unwrap().kind(),
+        ErrorKind::DeviceFailed
+    );
 }
 
 #[test]
@@ -125,4 +129,29 @@ fn a_manifest_is_checked_before_any_file_is_fetched() {
     ] {
         assert_eq!(Manifest::parse(manifest.to_string().as_bytes()).err().unwrap().kind(), kind, "{manifest}");
     }
+}
+
+#[test]
+fn four_bits_keep_bell_shaped_weights_to_within_a_tenth() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for width in [6, 20, 60] {
+        let mut weight = || (0..6).map(|_| random.i32(-width..=width)).sum::<i32>().clamp(-254, 254) / 2;
+        let values: Vec<i8> = (0..64 * nibbles::GROUP).map(|_| weight() as i8).collect();
+        let (ranges, codes) =
+            nibbles::encode(&QuantizedMatrix { columns: values.len(), values: values.clone(), scales: vec![1.0] });
+        let decoded = nibbles::decode(&ranges, &codes);
+        let error: f32 = values.iter().zip(&decoded).map(|(a, b)| f32::from(a.abs_diff(*b)).powi(2)).sum();
+        let size: f32 = values.iter().map(|&value| f32::from(value).powi(2)).sum();
+        assert!(decoded.len() == values.len() && (error / size).sqrt() < 0.1, "{width}: {}", (error / size).sqrt());
+    }
+    let zeros = QuantizedMatrix { columns: nibbles::GROUP, values: vec![0; nibbles::GROUP], scales: vec![1.0] };
+    let (ranges, codes) = nibbles::encode(&zeros);
+    assert_eq!(nibbles::decode(&ranges, &codes), zeros.values);
+}
+
+#[test]
+fn the_accurate_pack_is_within_its_budget() {
+    let manifest = block_on(Folder(folder().0.with_file_name("accurate")).manifest()).unwrap();
+    let bytes: usize = Manifest::parse(&manifest).unwrap().files.iter().map(|entry| entry.bytes).sum();
+    assert!(bytes <= 110_000_000, "{bytes}");
 }

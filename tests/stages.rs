@@ -2,10 +2,20 @@
 
 use dubito::checker::{Checker, Outcome, Query, Source, Text, index_pages};
 use dubito::error::{ErrorKind, Result};
-use dubito::pipeline::{Reader, Reading, Scores, Sentence, Verdict};
+use dubito::pipeline::{Calibration, Reader, Reading, Scores, SecondCalibration, Sentence, Verdict, Weights};
 use futures::executor::block_on;
 
-struct Scripted;
+struct Scripted(Calibration);
+
+/// The mean of the readings' logarithms, each with its share.
+fn weights(judged: f32, all: f32, second: f32) -> Weights {
+    let diagonal = |share: f32| [[share, 0.0, 0.0], [0.0, share, 0.0], [0.0, 0.0, share]];
+    Weights { judged: diagonal(judged), all: diagonal(all), second: diagonal(second), ..Weights::default() }
+}
+
+fn fast() -> Scripted {
+    Scripted(Calibration { weights: weights(0.3, 0.7, 0.0), dubious_from: 0.9, second: None })
+}
 
 impl Reader for Scripted {
     fn admit(&self, _claim: &str) -> Result<()> {
@@ -18,26 +28,39 @@ impl Reader for Scripted {
         Ok(sentences.iter().map(|sentence| 1.0 / rank(sentence) as f32).collect())
     }
 
-    /// The last sentence that "supports" or "refutes" decides.
+    /// The last sentence that "supports" or "refutes" decides. One that "links" counts only after one that "leads".
     async fn read(&self, _claim: &str, evidence: &[Sentence]) -> Result<Reading> {
-        let last =
-            evidence.iter().rfind(|sentence| sentence.text.contains("supports") || sentence.text.contains("refutes"));
-        let supported = f32::from(last.is_some_and(|sentence| sentence.text.contains("supports")));
+        let says = |sentence: &Sentence, word: &str| sentence.text.contains(word);
+        let is_led = evidence.iter().any(|sentence| says(sentence, "leads"));
+        let decides = |s: &&Sentence| (says(s, "supports") || says(s, "refutes")) && (is_led || !says(s, "links"));
+        let last = evidence.iter().rfind(decides);
+        let supported = f32::from(last.is_some_and(|sentence| says(sentence, "supports")));
         let sufficiency = f32::from(last.is_some());
-        Ok(Reading {
-            scores: Scores { supported, refuted: sufficiency - supported, not_enough_info: 1.0 - sufficiency },
-            sufficiency,
-        })
+        let scores = Scores::from_logits([supported, sufficiency - supported, 1.0 - sufficiency].map(|is| 5.0 * is));
+        Ok(Reading { scores, sufficiency })
     }
 
-    fn dubious_from(&self) -> f32 {
-        0.9
+    /// It supports everything.
+    async fn read_again(&self, _claim: &str, _evidence: &[Sentence]) -> Result<Reading> {
+        Ok(Reading { scores: Scores::from_logits([5.0, 0.0, 0.0]), sufficiency: 1.0 })
+    }
+
+    fn calibration(&self) -> &Calibration {
+        &self.0
     }
 }
 
+fn texts(pages: &[(&str, &str)]) -> Vec<Text> {
+    pages.iter().map(|&(title, text)| Text { title: Some(title.into()), text: text.into(), url: None }).collect()
+}
+
+fn verify_with(reader: Scripted, claim: &str, pages: &[(&str, &str)]) -> Result<Outcome> {
+    let checker = Checker::new(reader, Source::Pages(index_pages(&texts(pages))?));
+    block_on(checker.verify(Query { claim: claim.into(), explain: true, ..Query::default() }))
+}
+
 fn verify(claim: &str, page: &str) -> Result<Outcome> {
-    let pages = index_pages(&[Text { title: Some("Ada".into()), text: page.into(), url: None }])?;
-    block_on(Checker::new(Scripted, Source::Pages(pages)).verify(Query { claim: claim.into(), ..Query::default() }))
+    verify_with(fast(), claim, &[("Ada", page)])
 }
 
 fn quoted(outcome: &Outcome) -> Vec<&str> {
@@ -61,7 +84,7 @@ fn five_sentences_stay_when_none_suffice_and_the_sixth_is_not_read() {
 #[test]
 fn the_two_readings_are_blended_and_a_split_one_is_not_dubious() {
     let outcome = verify("Ada sings", "Line 1 supports. Line 2 refutes.").unwrap();
-    assert_eq!(outcome.scores, Scores { supported: 0.3, refuted: 0.7, not_enough_info: 0.0 });
+    assert!((outcome.scores.refuted - Scores::from_logits([1.5, 3.5, 0.0]).refuted).abs() < 1e-5);
     assert_eq!((outcome.verdict, outcome.dubious), (Verdict::Refuted, false));
 }
 
@@ -72,16 +95,61 @@ fn pages_that_share_no_word_with_the_claim_are_not_evidence() {
 }
 
 #[test]
-fn evidence_about_somebody_else_never_makes_a_claim_dubious() {
-    for (claim, dubious) in [
-        ("Professor Ada sings", true),
+fn retrieved_evidence_about_somebody_else_never_refutes() {
+    for (claim, refutes) in [
+        ("Ada sings", true),
         ("Bea Lind sings", true),
         ("Bea Brandt sings", false),
+        ("Ada Lindqvist sings", false),
         ("She sings with Ada", false),
         ("The woman sings", false),
     ] {
         let outcome = verify(claim, "Line 1 refutes that Bea Lind sings.").unwrap();
-        assert_eq!((outcome.verdict, outcome.dubious), (Verdict::Refuted, dubious), "{claim}");
+        let verdict = if refutes { Verdict::Refuted } else { Verdict::NotEnoughInfo };
+        assert_eq!((outcome.verdict, outcome.dubious), (verdict, refutes), "{claim}");
+    }
+}
+
+#[test]
+fn a_title_may_open_with_a_pronoun() {
+    assert!(verify_with(fast(), "My Old Home is a film", &[("My Old Home", "Line 1 refutes.")]).unwrap().dubious);
+}
+
+#[test]
+fn given_evidence_refutes_unless_it_is_plainly_about_somebody_else() {
+    let checker = Checker::new(fast(), Source::Pages(index_pages(&texts(&[("A", "Unused.")])).unwrap()));
+    for (title, text, refutes) in [
+        ("", "She refutes it in line 1.", true),
+        ("", "Lindqvist refutes it in line 1.", true),
+        ("", "Ada Maria Lindqvist refutes it in line 1.", true),
+        ("", "Ada Brandt refutes it in line 1.", false),
+        ("Emil Lindqvist", "He refutes it in line 1.", false),
+        ("Turku", "It refutes it in line 1.", false),
+    ] {
+        let query =
+            Query { claim: "Ada Lindqvist sings".into(), evidence: Some(texts(&[(title, text)])), ..Query::default() };
+        assert_eq!(block_on(checker.verify(query)).unwrap().verdict == Verdict::Refuted, refutes, "{title}: {text}");
+    }
+}
+
+#[test]
+fn a_hop_follows_a_name_and_its_verdict_is_never_dubious() {
+    let novel = "Line 1 leads to Bea Lind. Line 2. Line 3. Line 4. Line 5.";
+    let pages = [("Salt", novel), ("Bea Lind", "Line 9 links and refutes where she was born.")];
+    let outcome = verify_with(fast(), "The author of Salt was born in Oulu", &pages).unwrap();
+    assert_eq!(quoted(&outcome), ["Line 1 leads to Bea Lind.", pages[1].1]);
+    assert_eq!((outcome.verdict, outcome.dubious), (Verdict::Refuted, false));
+}
+
+#[test]
+fn the_second_reader_reads_what_is_doubtful_or_refuted() {
+    for (page, is_read) in
+        [("Line 1 supports.", false), ("Line 1 refutes.", true), ("Line 1 refutes. Line 2 supports.", true)]
+    {
+        let second = Some(SecondCalibration { sure_from: 0.9, weights: weights(0.0, 0.0, 1.0) });
+        let outcome = verify_with(Scripted(Calibration { second, ..fast().0 }), "Ada sings", &[("Ada", page)]).unwrap();
+        let was_read = outcome.stages.unwrap().readings.unwrap().second.is_some();
+        assert_eq!((was_read, outcome.verdict), (is_read, Verdict::Supported), "{page}");
     }
 }
 

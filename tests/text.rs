@@ -72,6 +72,7 @@ fn terms_ignore_case_accents_endings_and_stop_words() {
 #[test]
 fn tidying_leaves_one_visible_line() {
     assert_eq!(tidy("\u{feff} a\tb\r\n\u{1b}c\u{202e}d\u{a0}e "), "a b cd e");
+    assert_eq!(tidy("\u{1b}[1;32mBorn in\u{1b}[0m 1867\u{1b}[K\u{1b}["), "Born in 1867");
 }
 
 #[test]

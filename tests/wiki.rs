@@ -115,6 +115,36 @@ fn a_lead_keeps_its_exponents_and_has_a_link_and_a_revision() {
 }
 
 #[test]
+fn the_rest_of_a_page_is_its_infobox_and_its_sections_and_a_stub_has_none() {
+    let server = Server::start();
+    let rest = |title: &str| block_on(server.wiki.rest(&server.articles(&[title]).remove(0).unwrap())).unwrap();
+    let expected = [
+        "Length: 310 m (1,020 ft).",
+        "Opened: May 1932.",
+        "Traffic, Daily: 900 cars.",
+        "Builders: Ivo Maresh, Lena Okoro.",
+        "A flood closed the tunnel in 1967.",
+        "Its lining was renewed in granite.",
+    ];
+    for _ in 0..2 {
+        let document = rest("Orla Tunnel");
+        assert_eq!(document.sentences[..], expected);
+        assert!(
+            document.page.title == "Orla Tunnel" && document.page.url.is_some() && document.page.revision.is_some()
+        );
+        assert_eq!(server.requests(), 2);
+    }
+    assert_eq!((rest("Tove Aasen").sentences.len(), server.requests()), (0, 3));
+}
+
+#[test]
+fn a_redirect_is_another_name_unless_it_leads_to_a_section() {
+    let found = Server::start().articles(&["Madame Curie", "Marie Curie", "Orla flood"]);
+    let aliases: Vec<_> = found.iter().map(|page| page.as_ref().unwrap().document.page.alias.as_deref()).collect();
+    assert_eq!(aliases, [Some("Madame Curie"), None, None]);
+}
+
+#[test]
 fn many_titles_are_batched_continued_and_then_cached() {
     let server = Server::start();
     let titles: Vec<String> = (0..STONES).map(|n| format!("Stone {n}")).collect();
@@ -153,9 +183,9 @@ fn search_survives_false_words_syntax_and_length() {
 #[test]
 fn a_disambiguation_page_is_followed_and_is_never_evidence() {
     let server = Server::start();
-    assert!(server.articles(&["Java"])[0].as_ref().unwrap().is_disambiguation);
+    assert!(server.articles(&["Java", "Aasen"]).into_iter().all(|page| page.unwrap().is_disambiguation));
     assert_eq!(block_on(server.wiki.links("Java")).unwrap(), ["Java (island)", "Java (programming language)"]);
-    let index = block_on(retrieve(&server.wiki, "java has volcanoes and tigers", None)).unwrap();
+    let index = block_on(retrieve(&server.wiki, "java has volcanoes and tigers", None)).unwrap().index;
     assert_eq!(index.titles().collect::<Vec<_>>(), ["Java (island)", "Java (programming language)"]);
 }
 
@@ -170,7 +200,7 @@ fn retrieval_finds_the_subject_and_no_stranger() {
         ("Marie Lindqvist was a physicist who was born in Warsaw.", None, &[]),
     ] {
         assert_eq!(
-            block_on(retrieve(&server.wiki, claim, topic)).unwrap().titles().collect::<Vec<_>>(),
+            block_on(retrieve(&server.wiki, claim, topic)).unwrap().index.titles().collect::<Vec<_>>(),
             expected,
             "{claim}"
         );

@@ -139,6 +139,59 @@ async fn lead(wiki: &Wiki, title: impl ToString) -> Result<Option<String>> {
 }
 
 #[test]
+fn a_huge_page_gives_its_infobox_alone_and_a_page_without_text_is_an_error() {
+    let rest = |script: &[Act]| {
+        let (world, wiki) = World::new(&[&[page("Ada sang.")], script].concat());
+        let rest = world.run(async { wiki.rest(&wiki.articles(&["Ada".into()]).await?.remove(0).unwrap()).await });
+        (rest.map(|rest| rest.sentences.join("|")), world.0.sent.borrow().last().unwrap().1.url.clone())
+    };
+    let infobox =
+        ok(json!({ "parse": { "text": "<table class='infobox'><tr><th>Born</th><td>1902</td></tr></table>" } }));
+    let (rows, url) = rest(&[ok(" ".repeat(5 << 20)), infobox]);
+    assert_eq!((rows.unwrap().as_str(), url.ends_with("&section=0")), ("Born: 1902.", true));
+    for reply in [json!({ "parse": {} }), json!({ "batchcomplete": true })] {
+        assert_eq!(rest(&[ok(reply)]).0.unwrap_err().kind(), ErrorKind::WikiError);
+    }
+}
+
+#[test]
+fn any_markup_is_read_without_panic() {
+    let parts = [
+        "<table class='infobox'>",
+        "<table>",
+        "</table>",
+        "<tr>",
+        "</tr>",
+        "<th>",
+        "</th>",
+        "<td>",
+        "</td>",
+        "<h2>",
+        "</h2>",
+        "</h3>",
+        "<sup>",
+        "</sup>",
+        "<style>",
+        "<p style='display:none'>",
+        "</p>",
+        "•",
+        "é",
+        "2",
+        " ",
+        "&amp;",
+        "<",
+        "<br>",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..1000 {
+        let html: String = (0..random.usize(..60)).map(|_| parts[random.usize(..parts.len())]).collect();
+        let (world, wiki) = World::new(&[page(&html), ok(json!({ "parse": { "text": html } }))]);
+        let rest = world.run(async { wiki.rest(&wiki.articles(&["Ada".into()]).await?.remove(0).unwrap()).await });
+        assert!(rest.unwrap().sentences.iter().all(|text| !text.is_empty() && !text.contains('\n')), "{html}");
+    }
+}
+
+#[test]
 fn no_failure_is_taken_for_a_missing_page() {
     let error = |code: &str| ok(json!({ "error": { "code": code, "info": "Why." } }));
     for (act, kind, attempts) in [

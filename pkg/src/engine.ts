@@ -51,7 +51,7 @@ export interface Host {
   pause(): Promise<void>;
 }
 
-export type Job = "selector" | "verifier";
+export type Job = "selector" | "verifier" | "second";
 
 export interface Engine {
   verify(query: Query, signal: AbortSignal): Promise<Result>;

@@ -19,7 +19,7 @@ export interface CheckerOptions {
   wiki?: string | URL | undefined;
   /** Your own documents, in place of a wiki. No request is made for evidence. */
   pages?: readonly Page[] | undefined;
-  /** Which pack in `models` to load. The package ships `fast`, the default. */
+  /** Which pack in `models` to load. `accurate` adds a larger model to `fast`, the default, for doubtful claims. */
   quality?: "fast" | "accurate" | undefined;
   /** `auto`, the default, takes a hardware GPU if one works, and the CPU otherwise. */
   device?: "auto" | Device | undefined;
@@ -72,8 +72,17 @@ export interface Stages {
   pages: string[];
   /** Every sentence that the selector read, best first. */
   ranked: { sentence: Evidence; relevance: number }[];
-  /** The verifier's readings of the judged evidence and of the best five sentences. Absent when there were none. */
-  readings?: { judged: Reading; all: Reading };
+  /** Absent when there were no sentences. */
+  readings?: {
+    /** The verifier's reading of the sentences that the judge kept. */
+    judged: Reading;
+    /** Of the best five. */
+    all: Reading;
+    /** Of the first sentence, the first two, and so on, as far as the judge went. */
+    prefixes: Reading[];
+    /** The accurate pack's larger model, on the best five. Absent when it was not asked. */
+    second?: Reading;
+  };
   /** The size of the engine's wasm memory, which never shrinks. */
   memoryBytes: number;
 }

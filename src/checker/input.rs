@@ -51,12 +51,12 @@ pub struct Query {
 impl Query {
     pub(super) fn tidy_claim(&self) -> Result<String> {
         Limit::CLAIM.check([&self.claim])?;
-        if !self.claim.contains(char::is_alphanumeric) {
+        let claim = tidy(&self.claim);
+        if !claim.contains(char::is_alphanumeric) {
             return Err(ErrorKind::InvalidInput.because("The claim has no words."));
         }
         // The models have seen claims without capitals, but none with nothing else.
-        let is_shouted = !self.claim.contains(char::is_lowercase);
-        Ok(tidy(&if is_shouted { self.claim.to_lowercase() } else { self.claim.clone() }))
+        Ok(if claim.contains(char::is_lowercase) { claim } else { claim.to_lowercase() })
     }
 
     pub(super) fn tidy_topic(&self) -> Result<Option<String>> {
@@ -82,7 +82,7 @@ fn index(texts: &[Text], limit: Limit, head_start: f32) -> Result<Index> {
     let mut index = Index::default();
     for Text { title, text, url } in texts {
         Limit::TITLE.check(title)?;
-        let page = Page { title: title.as_deref().map(tidy).unwrap_or_default(), url: url.clone(), revision: None };
+        let page = Page { title: title.as_deref().map(tidy).unwrap_or_default(), url: url.clone(), ..Page::default() };
         index.add(Document::new(page, text), head_start);
     }
     Ok(index)

@@ -7,16 +7,25 @@ pub use input::{Limit, Query, Text, index_pages};
 pub use outcome::{Evidence, Outcome, Stages};
 
 use crate::error::Result;
-use crate::pipeline::{
-    Index, KEPT, Reader, SHORTLIST, Scores, Sentence, Verdict, judge, retrieve, select, shares_subject, verify,
-};
-use crate::wiki::Wiki;
+use crate::pipeline::{Case, Document, Hop, Index, Reader, SHORTLIST, retrieve, verify};
+use crate::wiki::{Article, Wiki};
 use async_lock::Mutex;
+use std::rc::Rc;
 
 /// Where evidence comes from when a query brings none.
 pub enum Source {
     Wiki(Wiki),
     Pages(Index),
+}
+
+impl Source {
+    async fn documents(&self, titles: &[String]) -> Result<Vec<Option<Document>>> {
+        let document = |article: Rc<Article>| (!article.is_disambiguation).then(|| article.document.clone());
+        Ok(match self {
+            Self::Wiki(wiki) => wiki.articles(titles).await?.into_iter().map(|found| document(found?)).collect(),
+            Self::Pages(pages) => titles.iter().map(|title| pages.named(title)).collect(),
+        })
+    }
 }
 
 pub struct Checker<R> {
@@ -34,43 +43,49 @@ impl<R: Reader> Checker<R> {
     /// Dropping the future stops its requests and its computation.
     pub async fn verify(&self, query: Query) -> Result<Outcome> {
         let (claim, topic) = (query.tidy_claim()?, query.tidy_topic()?);
+        let topic = topic.as_deref();
         self.reader.admit(&claim)?;
-        let wording = format!("{} {claim}", topic.as_deref().unwrap_or_default());
-        let shortlist = |index: &Index| (index.titles().cloned().collect(), index.best(&wording, SHORTLIST));
-        let (pages, candidates) = match (query.index_evidence()?, &self.source) {
-            (Some(given), _) => shortlist(&given),
-            (None, Source::Wiki(wiki)) => shortlist(&retrieve(wiki, &claim, topic.as_deref()).await?),
-            (None, Source::Pages(pages)) => {
-                let candidates = pages.best(&wording, SHORTLIST);
-                (titles_of(&candidates), candidates)
+        let wording = format!("{} {claim}", topic.unwrap_or_default());
+        let (mut case, given) = (Case::new(&self.reader, &claim), query.index_evidence()?);
+
+        let pages = match (&given, &self.source) {
+            (Some(index), _) | (None, Source::Pages(index)) => {
+                self.in_turn(case.consider(index.best(&wording, SHORTLIST))).await?;
+                Vec::new()
+            }
+            (None, Source::Wiki(wiki)) => {
+                let leads = retrieve(wiki, &claim, topic).await?;
+                self.in_turn(case.consider(leads.index.best(&wording, SHORTLIST))).await?;
+                let best = case.best().into_iter().next().filter(|_| !case.is_settled());
+                if let Some(article) =
+                    best.and_then(|best| leads.articles.iter().find(|a| a.document.page == best.page))
+                {
+                    let mut rest = Index::default();
+                    rest.add(wiki.rest(article).await?, 0.0);
+                    self.in_turn(case.consider(rest.best(&wording, SHORTLIST))).await?;
+                }
+                leads.index.titles().cloned().collect()
             }
         };
+        if given.is_none() && !case.is_settled() {
+            let hop = Hop::new(&wording, &case.best());
+            let chains = hop.chains(self.source.documents(&hop.titles).await?);
+            self.in_turn(case.consider_chains(chains)).await?;
+        }
 
-        let _turn = self.turn.lock().await;
-        let ranked = select(&self.reader, &claim, candidates).await?;
-        let best: Vec<Sentence> = ranked.iter().take(KEPT).map(|ranked| ranked.sentence.clone()).collect();
-        let judgement = if best.is_empty() { None } else { Some(judge(&self.reader, &claim, &best).await?) };
-        let scores = judgement.as_ref().map_or(Scores::NO_EVIDENCE, verify);
-        let verdict = scores.verdict();
-        let evidence = &best[..judgement.as_ref().map_or(0, |judged| judged.kept)];
-        let is_sure = verdict == Verdict::Refuted && scores.refuted >= self.reader.dubious_from();
+        let ruling = self.in_turn(verify(&case, topic, given.is_some())).await?;
         Ok(Outcome {
-            dubious: is_sure && (query.evidence.is_some() || shares_subject(&claim, topic.as_deref(), evidence)),
             claim: query.claim,
-            verdict,
-            scores,
-            evidence: evidence.iter().map(Evidence::from).collect(),
-            stages: query.explain.then(|| Stages::new(pages, &ranked, judgement.as_ref())),
+            verdict: ruling.scores.verdict(),
+            scores: ruling.scores,
+            dubious: ruling.dubious,
+            evidence: ruling.evidence.iter().map(Evidence::from).collect(),
+            stages: query.explain.then(|| Stages::new(pages, &case, ruling.second)),
         })
     }
-}
 
-fn titles_of(sentences: &[Sentence]) -> Vec<String> {
-    let mut titles = Vec::new();
-    for Sentence { page, .. } in sentences {
-        if !titles.contains(&page.title) {
-            titles.push(page.title.clone());
-        }
+    async fn in_turn<T>(&self, work: impl Future<Output = T>) -> T {
+        let _turn = self.turn.lock().await;
+        work.await
     }
-    titles
 }

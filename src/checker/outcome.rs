@@ -1,6 +1,6 @@
 //! What callers get back. `pkg/src/types.ts` documents the fields.
 
-use crate::pipeline::{Judgement, Ranked, Reading, Scores, Sentence, Verdict};
+use crate::pipeline::{Case, Judgement, Ranked, Reading, Scores, Sentence, Verdict};
 use serde::Serialize;
 
 #[derive(Debug, Serialize)]
@@ -48,14 +48,29 @@ pub struct RankedEvidence {
 pub struct Readings {
     pub judged: Reading,
     pub all: Reading,
+    pub prefixes: Vec<Reading>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub second: Option<Reading>,
 }
 
 impl Stages {
-    pub(super) fn new(pages: Vec<String>, ranked: &[Ranked], judgement: Option<&Judgement>) -> Self {
-        let ranked = ranked
+    /// `pages` gains those of the ranked sentences.
+    pub(super) fn new<R>(mut pages: Vec<String>, case: &Case<R>, second: Option<Reading>) -> Self {
+        for Ranked { sentence, .. } in &case.ranked {
+            if !pages.contains(&sentence.page.title) {
+                pages.push(sentence.page.title.clone());
+            }
+        }
+        let ranked = case
+            .ranked
             .iter()
             .map(|Ranked { sentence, relevance }| RankedEvidence { sentence: sentence.into(), relevance: *relevance });
-        let readings = judgement.map(|judgement| Readings { judged: judgement.of_kept, all: judgement.of_all });
-        Self { pages, ranked: ranked.collect(), readings }
+        let readings = |judgement: &Judgement| Readings {
+            judged: judgement.of_kept(),
+            all: judgement.of_all,
+            prefixes: judgement.of_prefixes.clone(),
+            second,
+        };
+        Self { pages, ranked: ranked.collect(), readings: case.judgement.as_ref().map(readings) }
     }
 }

@@ -15,8 +15,11 @@ pub fn merge_layer(config: &Config, base: &Tensors, adapter: &Tensors, index: us
         let mut merged = Linear { weight: QuantizedMatrix::empty(inputs), bias: Vec::new(), input_scales };
         for name in names {
             let [down, up] = ["down", "up"].map(|part| format!("layer.{index}.{name}.{part}"));
-            let rank = adapter.height(&down)?;
-            let (down, up) = (adapter.matrix(&down, rank, inputs)?, adapter.matrix(&up, outputs, rank)?);
+            let (down, up) = match adapter.height(&down) {
+                Ok(rank) => (adapter.matrix(&down, rank, inputs)?, adapter.matrix(&up, outputs, rank)?),
+                // An adapter may leave the lower layers as they are.
+                Err(_) => (Matrix::zeros(1, inputs), Matrix::zeros(outputs, 1)),
+            };
             merge(&base.quantized(name, outputs, inputs)?, &up, &down, &spread, &mut merged.weight);
             merged.bias.extend(base.vector(&format!("{name}.bias"), outputs)?);
         }

@@ -57,7 +57,11 @@ impl Input {
         let mut previous = "";
         for Sentence { page, text } in evidence {
             let headed = !page.title.is_empty() && page.title != previous;
-            parts.push(if headed { format!("{}: {text}", page.title) } else { text.clone() });
+            parts.push(match &page.alias {
+                _ if !headed => text.clone(),
+                Some(alias) => format!("{alias}, also known as {}: {text}", page.title),
+                None => format!("{}: {text}", page.title),
+            });
             previous = &page.title;
         }
         let mut evidence = self.tokens(&parts.join(" "))?;

@@ -1,4 +1,4 @@
-//! The selector and the verifier: two adapters on one backbone. The judge is one more output of the verifier.
+//! The models: adapters on one backbone, or on two. The judge is one more output of the verifier.
 
 mod adapter;
 mod input;
@@ -10,23 +10,14 @@ use crate::clock::Clock;
 use crate::engine::cpu::math::normalize;
 use crate::engine::{Backend, Encoder, MAX_TOKENS, Matrix, Norm, QuantizedMatrix};
 use crate::error::{ErrorKind, Result};
-use crate::pack::EMBEDDING_ROWS;
-use crate::pipeline::{Reader, Reading, Scores, Sentence};
+use crate::pack::{EMBEDDING_ROWS, Job};
+use crate::pipeline::{Calibration, Reader, Reading, Scores, Sentence};
 use adapter::Head;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::rc::Rc;
 
 /// The selector only ranks, so it need not read a very long sentence to its end.
 const SELECTOR_TOKENS: usize = 160;
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Job {
-    /// One logit: the sentence is evidence for the claim.
-    Selector,
-    /// Logits for supported, refuted and not enough info, then the judge's.
-    Verifier,
-}
 
 #[derive(Serialize)]
 pub struct Output {
@@ -34,7 +25,16 @@ pub struct Output {
     pub logits: Vec<f32>,
 }
 
+/// Rows are gathered here, whatever the back end.
+struct Embeddings {
+    /// [`EMBEDDING_ROWS`] tokens in each.
+    parts: Vec<QuantizedMatrix>,
+    norm: Norm,
+}
+
 struct Model<B: Backend> {
+    job: Job,
+    embeddings: Rc<Embeddings>,
     encoder: Encoder<B>,
     head: Head,
 }
@@ -43,12 +43,8 @@ pub struct Models<B: Backend> {
     backend: B,
     clock: Rc<dyn Clock>,
     pub input: Input,
-    /// [`EMBEDDING_ROWS`] tokens in each. Rows are gathered here, whatever the back end.
-    embeddings: Vec<QuantizedMatrix>,
-    embedding_norm: Norm,
-    selector: Model<B>,
-    verifier: Model<B>,
-    dubious_from: f32,
+    models: Vec<Model<B>>,
+    calibration: Calibration,
 }
 
 impl<B: Backend> Models<B> {
@@ -57,10 +53,9 @@ impl<B: Backend> Models<B> {
         if sequences.iter().any(|tokens| !(1..=MAX_TOKENS).contains(&tokens.len())) {
             return Err(ErrorKind::InvalidInput.because(format!("A sequence takes 1 to {MAX_TOKENS} tokens.")));
         }
-        let model = match job {
-            Job::Selector => &self.selector,
-            Job::Verifier => &self.verifier,
-        };
+        let model = self.models.iter().find(|model| model.job == job);
+        let model =
+            model.ok_or_else(|| ErrorKind::InvalidInput.because(format!("The pack has no {} model.", job.name())))?;
         let mut outputs = Vec::with_capacity(sequences.len());
         while outputs.len() < sequences.len() {
             self.clock.pause().await;
@@ -71,7 +66,7 @@ impl<B: Backend> Models<B> {
                 tokens <= B::BATCH_TOKENS
             };
             let lengths: Vec<usize> = waiting.iter().map(Vec::len).take_while(fits).collect();
-            let embeddings = self.embed(&waiting[..lengths.len()].concat())?;
+            let embeddings = model.embeddings.embed(&waiting[..lengths.len()].concat())?;
             let pooled = model.encoder.encode(&self.backend, embeddings, &lengths).await?;
             // A layer norm never gives all zeros: that is a buffer which no shader wrote to.
             if pooled.rows().any(|row| row.iter().any(|x| !x.is_finite()) || row.iter().all(|&x| x == 0.0)) {
@@ -82,14 +77,22 @@ impl<B: Backend> Models<B> {
         Ok(outputs)
     }
 
+    async fn reading(&self, job: Job, claim: &str, evidence: &[Sentence]) -> Result<Reading> {
+        let pair = self.input.pair(evidence, &self.input.claim(claim)?, MAX_TOKENS)?;
+        let logits = self.run(job, &[pair]).await?.remove(0).logits;
+        Ok(Reading { scores: Scores::from_logits([logits[0], logits[1], logits[2]]), sufficiency: sigmoid(logits[3]) })
+    }
+}
+
+impl Embeddings {
     fn embed(&self, tokens: &[u32]) -> Result<Matrix> {
-        let mut rows = Matrix::zeros(tokens.len(), self.embedding_norm.scale.len());
+        let mut rows = Matrix::zeros(tokens.len(), self.norm.scale.len());
         for (row, &token) in rows.rows_mut().zip(tokens) {
             let (part, index) = (token as usize / EMBEDDING_ROWS, token as usize % EMBEDDING_ROWS);
-            let part = self.embeddings.get(part).filter(|part| index < part.height());
+            let part = self.parts.get(part).filter(|part| index < part.height());
             let unknown = || ErrorKind::InvalidInput.because(format!("The pack has no token {token}."));
             part.ok_or_else(unknown)?.dequantize_row(index, row);
-            normalize(row, &self.embedding_norm);
+            normalize(row, &self.norm);
         }
         Ok(rows)
     }
@@ -109,13 +112,15 @@ impl<B: Backend> Reader for Models<B> {
     }
 
     async fn read(&self, claim: &str, evidence: &[Sentence]) -> Result<Reading> {
-        let pair = self.input.pair(evidence, &self.input.claim(claim)?, MAX_TOKENS)?;
-        let logits = self.run(Job::Verifier, &[pair]).await?.remove(0).logits;
-        Ok(Reading { scores: Scores::from_logits([logits[0], logits[1], logits[2]]), sufficiency: sigmoid(logits[3]) })
+        self.reading(Job::Verifier, claim, evidence).await
     }
 
-    fn dubious_from(&self) -> f32 {
-        self.dubious_from
+    async fn read_again(&self, claim: &str, evidence: &[Sentence]) -> Result<Reading> {
+        self.reading(Job::Second, claim, evidence).await
+    }
+
+    fn calibration(&self) -> &Calibration {
+        &self.calibration
     }
 }
 

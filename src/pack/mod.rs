@@ -3,56 +3,21 @@
 #[cfg(not(target_arch = "wasm32"))]
 mod folder;
 mod manifest;
+pub mod nibbles;
+mod spec;
 mod tensors;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use folder::Folder;
 pub use manifest::{Entry, FORMAT, MANIFEST, MAX_FILE_BYTES, Manifest, sha256};
+pub use spec::{AdapterSpec, BackboneSpec, EMBEDDING_ROWS, Job, Probe, Spec};
 pub use tensors::Tensors;
 
-use crate::engine::{Config, Pooling};
 use crate::error::{Error, ErrorKind, Result};
 use futures::{Stream, StreamExt, stream};
-use serde::{Deserialize, Serialize};
 
-/// Tokens in each file of embeddings.
-pub const EMBEDDING_ROWS: usize = 4096;
 /// Files on their way at once. Each waits in memory until its turn.
 const PARALLEL_FILES: usize = 3;
-
-/// The `spec` file: what the other files hold.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Spec {
-    pub encoder: Config,
-    pub vocabulary_size: usize,
-    pub selector: AdapterSpec,
-    pub verifier: AdapterSpec,
-    /// The probability of "refuted" from which a verdict is `dubious`.
-    pub dubious_from: f32,
-    pub probe: Option<Probe>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct AdapterSpec {
-    /// How many of the backbone's layers it uses.
-    pub layers: usize,
-    pub pooling: Pooling,
-}
-
-/// An input with the verifier's known answer. A device that gets it wrong is not used.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Probe {
-    pub tokens: Vec<u32>,
-    pub logits: Vec<f32>,
-}
-
-pub fn embeddings_name(index: usize) -> String {
-    format!("embeddings-{index:02}")
-}
-
-pub fn layer_name(index: usize) -> String {
-    format!("layer-{index:02}")
-}
 
 /// Where a pack's files come from. Only a file that matched its hash is ever kept.
 pub trait Store {

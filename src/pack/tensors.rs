@@ -1,6 +1,6 @@
 //! Reads a safetensors file. Every shape is checked, so that the engine can trust its weights.
 
-use super::damaged;
+use super::{damaged, nibbles};
 use crate::engine::{Matrix, Norm, QuantizedMatrix};
 use crate::error::Result;
 use half::f16;
@@ -53,13 +53,23 @@ impl Tensors {
         Ok(Matrix { columns, values: self.floats(name, &[rows, columns])? })
     }
 
-    /// `name.weight` in 8 bits, with `name.scales`.
+    /// `name.scales`, with `name.weight` in 8 bits, or with `name.ranges` and `name.codes` in 4.
     pub fn quantized(&self, name: &str, rows: usize, columns: usize) -> Result<QuantizedMatrix> {
         let scales = self.vector(&format!("{name}.scales"), rows)?;
-        match self.data(&format!("{name}.weight"), &[rows, columns])? {
-            (Dtype::I8, data) => Ok(QuantizedMatrix { columns, values: bytemuck::cast_slice(data).to_vec(), scales }),
-            (other, _) => Err(damaged(format!("{name} holds {other} and not 8-bit weights"))),
-        }
+        let bytes =
+            |part: &str, dtype: Dtype, width: usize| match self.data(&format!("{name}.{part}"), &[rows, width])? {
+                (found, data) if found == dtype => Ok(data),
+                (other, _) => Err(damaged(format!("{name}.{part} holds {other} and not {dtype}"))),
+            };
+        let values = if self.header.info(&format!("{name}.codes")).is_some() {
+            nibbles::decode(
+                bytes("ranges", Dtype::U8, columns / nibbles::GROUP)?,
+                bytes("codes", Dtype::U8, columns / 2)?,
+            )
+        } else {
+            bytemuck::cast_slice(bytes("weight", Dtype::I8, columns)?).to_vec()
+        };
+        Ok(QuantizedMatrix { columns, values, scales })
     }
 
     /// `name.weight` and `name.bias`.

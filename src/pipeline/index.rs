@@ -52,6 +52,13 @@ impl Index {
         self.documents.iter().map(|indexed| &indexed.document.page.title)
     }
 
+    /// The document of that name, with or without a qualifier.
+    pub fn named(&self, name: &str) -> Option<Document> {
+        let name: Vec<String> = terms(name).collect();
+        let found = self.documents.iter().find(|indexed| !name.is_empty() && indexed.name == name);
+        found.map(|indexed| indexed.document.clone())
+    }
+
     /// Up to `count` different sentences, those that share the rarest words with `query` first.
     pub fn best(&self, query: &str, count: usize) -> Vec<Sentence> {
         let wanted: BTreeSet<String> = terms(query).collect();

@@ -1,17 +1,25 @@
 //! The stages of Lin et al.'s "Evidence Distilling for Fact Extraction and Verification", in the order they run:
 //! [`retrieve`] pages, [`select`] sentences, [`judge`] how many suffice, and [`verify`] the claim.
+//! While the judge finds too little, a [`Case`] takes in more: the rest of the best page, and then a [`Hop`].
 
+mod calibration;
+mod case;
+mod hop;
 mod index;
 mod judge;
 mod retrieve;
 mod select;
+mod subject;
 mod verify;
 
+pub use calibration::{Calibration, SecondCalibration, Weights};
+pub use case::Case;
+pub use hop::Hop;
 pub use index::Index;
 pub use judge::{Judgement, judge};
-pub use retrieve::retrieve;
+pub use retrieve::{Leads, retrieve};
 pub use select::{KEPT, Ranked, SHORTLIST, select};
-pub use verify::{Scores, Verdict, shares_subject, verify};
+pub use verify::{Ruling, Scores, Verdict, verify};
 
 use crate::error::Result;
 use crate::text::{sentences, tidy};
@@ -22,6 +30,8 @@ use std::rc::Rc;
 pub struct Page {
     /// Empty for evidence that was given without one.
     pub title: String,
+    /// Another name that the wiki redirected to this page.
+    pub alias: Option<String>,
     pub url: Option<String>,
     pub revision: Option<u64>,
 }
@@ -60,6 +70,7 @@ pub trait Reader {
     /// For each sentence, the probability that it is evidence for or against the claim.
     fn relevance(&self, claim: &str, sentences: &[Sentence]) -> impl Future<Output = Result<Vec<f32>>>;
     fn read(&self, claim: &str, evidence: &[Sentence]) -> impl Future<Output = Result<Reading>>;
-    /// The probability of "refuted" from which a claim may be underlined.
-    fn dubious_from(&self) -> f32;
+    /// The larger model's reading. Asked for only where the calibration has a second reader.
+    fn read_again(&self, claim: &str, evidence: &[Sentence]) -> impl Future<Output = Result<Reading>>;
+    fn calibration(&self) -> &Calibration;
 }

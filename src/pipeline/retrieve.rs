@@ -20,9 +20,14 @@ const SUBJECT: f32 = 3.0;
 const NAMED: f32 = 1.5;
 const FOUND: f32 = 0.5;
 
+pub struct Leads {
+    pub index: Index,
+    pub articles: Vec<Rc<Article>>,
+}
+
 /// Two requests at once find most pages: the claim's names as titles, and a search for the first name's namesakes.
 /// Only when they leave the subject in doubt do the claim's keywords go out.
-pub async fn retrieve(wiki: &Wiki, claim: &str, topic: Option<&str>) -> Result<Index> {
+pub async fn retrieve(wiki: &Wiki, claim: &str, topic: Option<&str>) -> Result<Leads> {
     let Mentions { found, search_words } = Mentions::of(claim);
     // The topic comes first, and overlaps no part of the claim.
     let given =
@@ -48,10 +53,13 @@ pub async fn retrieve(wiki: &Wiki, claim: &str, topic: Option<&str>) -> Result<I
         let list = pages
             .iter()
             .find(|(page, head_start)| page.is_disambiguation && (*head_start == SUBJECT || is_subject(page)));
-        let more = match list {
+        let mut more = match list {
             Some((list, _)) => meanings(wiki, list, &wording).await?,
-            None => wiki.search(&keywords).await?,
+            None => Vec::new(),
         };
+        if more.is_empty() {
+            more = wiki.search(&keywords).await?;
+        }
         pages.extend(more.iter().filter(|hit| wording.holds_title(hit)).map(|hit| (hit.clone(), NAMED)));
         hits.splice(0..0, more);
         let fits =
@@ -59,10 +67,13 @@ pub async fn retrieve(wiki: &Wiki, claim: &str, topic: Option<&str>) -> Result<I
         pages.extend(hits.into_iter().filter(fits).take(MOST_UNNAMED).map(|hit| (hit, FOUND)));
     }
 
-    let (mut index, mut seen) = (Index::default(), HashSet::new());
+    let (mut leads, mut seen) = (Leads { index: Index::default(), articles: Vec::new() }, HashSet::new());
     let articles = pages.iter().filter(|(page, _)| !page.is_disambiguation && seen.insert(&page.document.page.title));
-    articles.take(MOST_PAGES).for_each(|(page, head_start)| index.add(page.document.clone(), *head_start));
-    Ok(index)
+    for (page, head_start) in articles.take(MOST_PAGES) {
+        leads.index.add(page.document.clone(), *head_start);
+        leads.articles.push(page.clone());
+    }
+    Ok(leads)
 }
 
 /// The mentions that are titles, with their pages. "Pearl Jam" hides "Pearl".

@@ -1,13 +1,9 @@
 //! Stage 4: the verdict.
 
-use super::index::without_qualifier;
-use super::{Judgement, Sentence};
-use crate::text::{Mentions, opens_with_pronoun, terms};
+use super::subject::{About, about};
+use super::{Case, Reader, Reading, Sentence};
+use crate::error::Result;
 use serde::Serialize;
-use std::collections::HashSet;
-
-/// The paper's weight for the reading of the judged evidence. The reading of all five has the rest.
-const JUDGED_WEIGHT: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -36,6 +32,10 @@ impl Scores {
         Self { supported, refuted, not_enough_info }
     }
 
+    pub fn to_array(self) -> [f32; 3] {
+        [self.supported, self.refuted, self.not_enough_info]
+    }
+
     /// The likeliest. A tie never refutes.
     pub fn verdict(&self) -> Verdict {
         if self.refuted > self.supported.max(self.not_enough_info) {
@@ -48,30 +48,35 @@ impl Scores {
     }
 }
 
-pub fn verify(Judgement { of_kept, of_all, .. }: &Judgement) -> Scores {
-    let blend = |score: fn(&Scores) -> f32| {
-        JUDGED_WEIGHT * score(&of_kept.scores) + (1.0 - JUDGED_WEIGHT) * score(&of_all.scores)
-    };
-    Scores {
-        supported: blend(|s| s.supported),
-        refuted: blend(|s| s.refuted),
-        not_enough_info: blend(|s| s.not_enough_info),
-    }
+pub struct Ruling {
+    pub scores: Scores,
+    pub dubious: bool,
+    pub evidence: Vec<Sentence>,
+    /// The second reader's, if the pack has one and it was asked.
+    pub second: Option<Reading>,
 }
 
-/// Whether retrieved evidence is plainly about the claim's subject: the claim names its page, or it names the subject.
-/// The verifier will refute "She was born in 1950" with anybody's birth, and that must not be underlined.
-pub fn shares_subject(claim: &str, topic: Option<&str>, evidence: &[Sentence]) -> bool {
-    if topic.is_none() && opens_with_pronoun(claim) {
-        return false;
-    }
-    let holds = |text: &str, name: &str| {
-        let (held, wanted): (HashSet<String>, HashSet<String>) = (terms(text).collect(), terms(name).collect());
-        !wanted.is_empty() && wanted.is_subset(&held)
+/// `given` tells that the caller chose the evidence.
+pub async fn verify(case: &Case<'_, impl Reader>, topic: Option<&str>, given: bool) -> Result<Ruling> {
+    let Some(judgement) = &case.judgement else {
+        return Ok(Ruling { scores: Scores::NO_EVIDENCE, dubious: false, evidence: Vec::new(), second: None });
     };
-    let first_name = Mentions::of(claim).found.into_iter().find(|mention| mention.is_name);
-    let subject = topic.or(first_name.as_ref().map(|mention| mention.titles[0].as_str())).unwrap_or_default();
-    evidence.iter().any(|Sentence { page, text }| {
-        holds(claim, without_qualifier(&page.title)) || holds(&format!("{} {text}", page.title), subject)
-    })
+    let (calibration, mut evidence, relevance) = (case.reader.calibration(), case.best(), case.ranked[0].relevance);
+    let (mut scores, mut second) = (calibration.weights.combine(judgement, relevance, None), None);
+    if let Some(larger) = &calibration.second
+        && scores.supported.max(scores.not_enough_info) < larger.sure_from
+    {
+        let reading = case.reader.read_again(case.claim, &evidence).await?;
+        (scores, second) = (larger.weights.combine(judgement, relevance, Some(reading.scores)), Some(reading));
+    }
+    evidence.truncate(judgement.kept);
+
+    let about = about(case.claim, topic, &evidence, given);
+    if about == About::SomebodyElse {
+        scores = Scores { refuted: 0.0, not_enough_info: 1.0 - scores.supported, ..scores };
+    }
+    // A chain may have followed the wrong name.
+    let is_direct = about == About::Plainly && !case.is_chain;
+    let dubious = is_direct && scores.verdict() == Verdict::Refuted && scores.refuted >= calibration.dubious_from;
+    Ok(Ruling { scores, dubious, evidence, second })
 }

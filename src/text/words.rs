@@ -34,10 +34,17 @@ pub fn terms(text: &str) -> impl Iterator<Item = String> {
     })
 }
 
+/// Leaves out a terminal's colour codes, whose digits would pass for part of the text.
+fn without_colours(text: &str) -> impl Iterator<Item = char> {
+    let mut parts = text.split("\u{1b}[");
+    let first = parts.next().unwrap_or_default().chars();
+    first.chain(parts.flat_map(|part| part.trim_start_matches(|c| (' '..='?').contains(&c)).chars().skip(1)))
+}
+
 /// The text on one line with single spaces, and without control characters or invisible marks.
 pub fn tidy(text: &str) -> String {
     let visible = |c: &char| !matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
-    let text: String = text.chars().filter(visible).collect();
+    let text: String = without_colours(text).filter(visible).collect();
     let words: Vec<&str> =
         text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
     words.join(" ")

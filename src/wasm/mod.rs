@@ -4,7 +4,8 @@ mod host;
 
 use crate::checker::{Checker, Limit, Query, Source, Text, index_pages};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Job, Models};
+use crate::model::Models;
+use crate::pack::Job;
 use crate::wiki::{Site, Wiki};
 use futures::future::{Either, select};
 use host::Host;

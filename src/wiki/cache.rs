@@ -21,11 +21,12 @@ pub enum Question {
     Title(String),
     Search(String),
     Links(String),
+    Rest(String),
 }
 
 impl Question {
     fn text(&self) -> &String {
-        let (Self::Title(text) | Self::Search(text) | Self::Links(text)) = self;
+        let (Self::Title(text) | Self::Search(text) | Self::Links(text) | Self::Rest(text)) = self;
         text
     }
 }

@@ -19,7 +19,7 @@ const DEFAULT_RETRY_AFTER: f64 = 5.0;
 /// Told to stay away for longer, we fail at once and do not seem to hang.
 const LONGEST_WAIT: f64 = 15.0;
 const FIRST_BACKOFF: f64 = 0.5;
-/// Twenty long leads come to a few hundred kilobytes.
+/// Twenty long leads come to a few hundred kilobytes, and a very long article to two or three megabytes.
 const LARGEST_REPLY_BYTES: usize = 4 << 20;
 const BUSY_CODES: [&str; 3] = ["cirrussearch-too-busy-error", "cirrussearch-backend-error", "maxlag"];
 
@@ -68,6 +68,12 @@ impl Connection {
     }
 
     pub async fn get(&self, parameters: &[(&str, &str)]) -> Result<Reply> {
+        let huge =
+            || ErrorKind::WikiError.because(format!("{} sent over {LARGEST_REPLY_BYTES} bytes.", self.site.host));
+        self.get_unless_huge(parameters).await?.ok_or_else(huge)
+    }
+
+    pub async fn get_unless_huge(&self, parameters: &[(&str, &str)]) -> Result<Option<Reply>> {
         let url = self.site.query_url(parameters);
         let _slot = self.slots.acquire().await;
         let mut attempt = 1;
@@ -112,7 +118,7 @@ impl Connection {
         0.0
     }
 
-    async fn attempt(&self, url: &str) -> std::result::Result<Reply, Failure> {
+    async fn attempt(&self, url: &str) -> std::result::Result<Option<Reply>, Failure> {
         let host = &self.site.host;
         let request = Request { url: url.to_owned(), headers: self.site.headers.clone(), limit: LARGEST_REPLY_BYTES };
         let response = match select(self.transport.get(request), self.clock.sleep(TIMEOUT_SECONDS)).await {
@@ -131,15 +137,13 @@ impl Connection {
         let reply = match (response.status, response.retry_after) {
             (429, _) | (503, Some(_)) => return Err(self.stay_away(response.retry_after)),
             (status @ 500.., _) => return Err(Failure::Passing(refusal(format!("answered with HTTP {status}.")))),
-            (200, _) if response.body.len() > LARGEST_REPLY_BYTES => {
-                Err(format!("sent over {LARGEST_REPLY_BYTES} bytes."))
-            }
+            (200, _) if response.body.len() > LARGEST_REPLY_BYTES => return Ok(None),
             (200, _) => Reply::parse(&response.body).ok_or("did not answer as a MediaWiki api.php does.".into()),
             (status, _) => Err(format!("answered with HTTP {status}.")),
         };
         let reply = reply.map_err(|reason| Failure::Final(refusal(reason)))?;
         // The API reports its own errors with status 200.
-        let Some(error) = &reply.error else { return Ok(reply) };
+        let Some(error) = &reply.error else { return Ok(Some(reply)) };
         let reported = refusal(crate::text::tidy(&format!("reported {:.80}: {:.300}", error.code, error.info)));
         Err(match error.code.as_str() {
             "ratelimited" => self.stay_away(response.retry_after),

@@ -3,6 +3,7 @@
 mod cache;
 mod connection;
 mod html;
+mod infobox;
 mod reply;
 mod site;
 
@@ -11,7 +12,7 @@ pub use site::Site;
 
 use crate::clock::Clock;
 use crate::error::{ErrorKind, Result};
-use crate::pipeline::Document;
+use crate::pipeline::{Document, Page};
 use cache::{Answer, Cache, Question};
 use connection::Connection;
 use futures::FutureExt;
@@ -40,10 +41,21 @@ const LEADS: [(&str, &str); 7] = [
     ("redirects", "1"),
 ];
 
+/// Extracts have no infobox.
+const WHOLE: [(&str, &str); 5] = [
+    ("action", "parse"),
+    ("prop", "text|revid"),
+    ("disableeditsection", "1"),
+    ("disablelimitreport", "1"),
+    ("disabletoc", "1"),
+];
+
 /// A page's lead.
 pub struct Article {
     pub document: Document,
     pub is_disambiguation: bool,
+    /// Whether the page's source is long enough to hold more than the lead.
+    pub has_more: bool,
 }
 
 pub struct Wiki {
@@ -112,9 +124,29 @@ impl Wiki {
         let answer = self.ask_one(Question::Links(title.to_owned()), async |connection, title| {
             // `prop=links` of a query would sort them by name, and lose that the likeliest meanings come first.
             let reply = connection.get(&[("action", "parse"), ("prop", "links"), ("page", title)]).await?;
-            Ok(Answer { articles: Vec::new(), links: reply.links() })
+            Ok(Answer { articles: Vec::new(), links: reply.links()? })
         });
         Ok(answer.await?.links.clone())
+    }
+
+    /// What a page says beyond its lead: its sections, and the rows of its infobox.
+    pub async fn rest(&self, lead: &Article) -> Result<Document> {
+        let page = lead.document.page.clone();
+        if !lead.has_more {
+            return Ok(Document { page, sentences: Rc::new([]) });
+        }
+        let answer = self.ask_one(Question::Rest(page.title.clone()), async |connection, title| {
+            let whole = [&WHOLE[..], &[("page", title)]].concat();
+            let reply = match connection.get_unless_huge(&whole).await? {
+                Some(reply) => reply,
+                None => connection.get(&[&whole[..], &[("section", "0")]].concat()).await?,
+            };
+            Ok(Answer { articles: vec![reply.rest()?], links: Vec::new() })
+        });
+        let rest = answer.await?.articles[0].document.clone();
+        let Page { title, alias, url, .. } = &*page;
+        let page = Page { title: title.clone(), alias: alias.clone(), url: url.clone(), revision: rest.page.revision };
+        Ok(Document { page: Rc::new(page), ..rest })
     }
 
     async fn ask_one(

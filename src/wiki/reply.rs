@@ -1,9 +1,9 @@
 //! The API's replies, and the pages that one or more of them add up to.
 
-use super::{Article, html};
-use crate::error::{ErrorKind, Result};
+use super::{Article, html, infobox};
+use crate::error::{Error, ErrorKind, Result};
 use crate::pipeline::{Document, Page};
-use crate::text::tidy;
+use crate::text::{terms, tidy};
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
@@ -11,6 +11,8 @@ use std::rc::Rc;
 
 /// Redirects may form a loop.
 const MOST_REDIRECTS: usize = 4;
+/// The bytes of a heading and a few words, or of a call to an infobox.
+const SHORTEST_SECTION: usize = 12;
 
 #[derive(Deserialize)]
 pub struct Reply {
@@ -27,7 +29,9 @@ pub struct Reply {
 
 #[derive(Deserialize)]
 struct Parsed {
-    links: Vec<Link>,
+    links: Option<Vec<Link>>,
+    text: Option<String>,
+    revid: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +53,8 @@ struct Query {
 struct Step {
     from: String,
     to: String,
+    /// The section that a redirect leads to.
+    tofragment: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -65,6 +71,8 @@ struct RawPage {
     pageprops: BTreeMap<String, Value>,
     canonicalurl: Option<String>,
     lastrevid: Option<u64>,
+    /// Of its source, in bytes.
+    length: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -84,16 +92,29 @@ impl Reply {
     }
 
     /// The articles that a parsed page links to, in the page's order.
-    pub fn links(self) -> Vec<String> {
-        let links = self.parse.into_iter().flat_map(|parsed| parsed.links);
-        links.filter(|link| link.ns == 0 && link.exists).map(|link| link.title).collect()
+    pub fn links(self) -> Result<Vec<String>> {
+        let links = self.parse.and_then(|parsed| parsed.links).ok_or_else(|| lacks("links"))?;
+        Ok(links.into_iter().filter(|link| link.ns == 0 && link.exists).map(|link| link.title).collect())
     }
+
+    /// A parsed page without its lead.
+    pub fn rest(self) -> Result<Rc<Article>> {
+        let Some(Parsed { text: Some(html), revid, .. }) = self.parse else { return Err(lacks("text")) };
+        let page = Rc::new(Page { revision: revid, ..Page::default() });
+        let sections = Document::new(Page::default(), &html::sections(&html)).sentences;
+        let sentences = infobox::rows(&html).into_iter().chain(sections.iter().cloned()).collect();
+        Ok(Rc::new(Article { document: Document { page, sentences }, is_disambiguation: false, has_more: false }))
+    }
+}
+
+fn lacks(part: &str) -> Error {
+    ErrorKind::WikiError.because(format!("The wiki sent a page without its {part}."))
 }
 
 #[derive(Default)]
 pub struct Collected {
     normalized: HashMap<String, String>,
-    redirects: HashMap<String, String>,
+    redirects: HashMap<String, Step>,
     pages: BTreeMap<String, RawPage>,
 }
 
@@ -101,7 +122,7 @@ impl Collected {
     /// Gives the parameters with which to ask for the rest, or none when the pages are whole.
     pub fn add(&mut self, Reply { batchcomplete, continuation, query, .. }: Reply) -> Vec<(String, String)> {
         self.normalized.extend(query.normalized.into_iter().map(|step| (step.from, step.to)));
-        self.redirects.extend(query.redirects.into_iter().map(|step| (step.from, step.to)));
+        self.redirects.extend(query.redirects.into_iter().map(|step| (step.from.clone(), step)));
         for mut page in query.pages {
             if let Some(known) = self.pages.get_mut(&page.title) {
                 known.extract = known.extract.take().or(page.extract);
@@ -117,15 +138,17 @@ impl Collected {
 
     pub fn article(&self, asked: &String) -> Result<Option<Rc<Article>>> {
         let title = self.normalized.get(asked).unwrap_or(asked);
-        let chain = std::iter::successors(Some(title), |title| self.redirects.get(*title));
+        let chain = std::iter::successors(Some(title), |title| self.redirects.get(*title).map(|step| &step.to));
         let page = chain.take(MOST_REDIRECTS + 1).last().and_then(|title| self.pages.get(title));
-        page.filter(|page| page.is_article()).map(RawPage::article).transpose()
+        // A redirect to a section is no other name for the page, but the name of something in it.
+        let alias = self.redirects.get(title).filter(|step| step.tofragment.is_none()).map(|_| title.as_str());
+        page.filter(|page| page.is_article()).map(|page| page.article(alias)).transpose()
     }
 
     pub fn ranked(&self) -> Result<Vec<Rc<Article>>> {
         let mut pages: Vec<&RawPage> = self.pages.values().filter(|page| page.is_article()).collect();
         pages.sort_by_key(|page| page.index.unwrap_or(u32::MAX));
-        pages.into_iter().map(RawPage::article).collect()
+        pages.into_iter().map(|page| page.article(None)).collect()
     }
 }
 
@@ -134,7 +157,7 @@ impl RawPage {
         self.ns == 0 && !self.missing && !self.invalid
     }
 
-    fn article(&self) -> Result<Rc<Article>> {
+    fn article(&self, alias: Option<&str>) -> Result<Rc<Article>> {
         let Some(extract) = &self.extract else {
             return Err(ErrorKind::WikiError
                 .because("The wiki sent a page without its text. It needs the TextExtracts extension."));
@@ -144,10 +167,17 @@ impl RawPage {
             (url.starts_with("https://") || url.starts_with("http://")) && !url.contains(char::is_control)
         };
         let url = self.canonicalurl.as_ref().filter(is_web).cloned();
-        let page = Page { title: tidy(&self.title), url, revision: self.lastrevid };
-        // A wiki without the Disambiguator extension has only the naming convention.
-        let is_disambiguation =
-            self.pageprops.contains_key("disambiguation") || self.title.ends_with(" (disambiguation)");
-        Ok(Rc::new(Article { document: Document::new(page, &html::text(extract)), is_disambiguation }))
+        let is_new = |alias: &&str| terms(alias).any(|term| terms(&self.title).all(|known| known != term));
+        let page =
+            Page { title: tidy(&self.title), alias: alias.filter(is_new).map(tidy), url, revision: self.lastrevid };
+        let lead = html::text(extract);
+        // Lists of namesakes lack the property, as do all pages of a wiki without the Disambiguator extension.
+        let opens_a_list =
+            |line: &str| line.trim_end().ends_with("refer to:") || line.trim_end().ends_with("refers to:");
+        let is_disambiguation = self.pageprops.contains_key("disambiguation")
+            || self.title.ends_with(" (disambiguation)")
+            || lead.trim_start().lines().next().is_some_and(opens_a_list);
+        let has_more = self.length.is_none_or(|length| length >= lead.trim().len() + SHORTEST_SECTION);
+        Ok(Rc::new(Article { document: Document::new(page, &lead), is_disambiguation, has_more }))
     }
 }

@@ -69,6 +69,29 @@ export const scenarios = {
     );
   },
 
+  async "when the leads do not suffice, the whole page is read, and then a page that it names"({ checker }) {
+    for (const [claim, verdict, ...texts] of [
+      ["The Orla Tunnel is 310 m long.", "supported", "Length: 310 m (1,020 ft)."],
+      ["The Orla Tunnel was closed by a flood in 1995.", "refuted", "A flood closed the tunnel in 1967."],
+      [
+        "The designer of the Orla Tunnel was born in Bergen.",
+        "supported",
+        "It was designed by Tove Aasen.",
+        "She was born in Bergen.",
+      ],
+    ]) {
+      const result = await checker.verify(claim);
+      equal([result.verdict, ...result.evidence.map(({ text }) => text)], [verdict, ...texts]);
+    }
+  },
+
+  async "the accurate pack reads a claim again before it is flagged"(context) {
+    await using(context, { wiki: context.wiki, quality: "accurate", device: "cpu" }, async (checker) => {
+      const { dubious, stages } = await checker.verify(FALSE_CLAIM, { explain: true });
+      check(dubious && stages.readings.second.scores.refuted > 0.9, stages.readings);
+    });
+  },
+
   async "a topic says what a claim is about"({ checker }) {
     const { verdict, evidence } = await checker.verify("It was first published in 1818.", { topic: "Frankenstein" });
     equal([verdict, evidence[0].title], ["supported", "Frankenstein"]);
@@ -207,7 +230,7 @@ export const scenarios = {
     await using(context, options("no file"), stillWorks);
     await fails(
       context,
-      context.createChecker({ pages: context.pages, quality: "accurate" }),
+      context.createChecker({ pages: context.pages, models: `${context.models}/none`, quality: "accurate" }),
       "pack-unavailable",
       /accurate/,
     );

@@ -36,16 +36,21 @@ function parseJson(json: string, where: string): unknown {
   }
 }
 
-/** The items of a JSON array, or the file's lines: objects where they start with `{`, and otherwise strings. */
+/**
+ * The items of a JSON array, or the file's lines. A line is JSON if it starts with `{` or the file's name says so, and
+ * otherwise a string.
+ */
 async function readItems(path: string): Promise<Item[]> {
   const [text, name] = [await readText(path), nameOf(path)];
   if (/^\s*(\[\s*[{"\]]|\{\s*[\r\n])/.test(text)) {
     return [parseJson(text, name)].flat().map((value, index) => ({ value, where: `${name}, item ${index + 1}` }));
   }
+  const isJson = /\.(json|jsonl|ndjson)$/i.test(path);
   return text.split(/\r\n?|\n/).flatMap((written, index) => {
     const [content, line] = [written.trim(), index + 1];
     const where = `${name}, line ${line}`;
-    return content ? [{ value: content.startsWith("{") ? parseJson(content, where) : content, where, line }] : [];
+    if (!content) return [];
+    return [{ value: isJson || content.startsWith("{") ? parseJson(content, where) : content, where, line }];
   });
 }
 

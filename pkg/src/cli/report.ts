@@ -1,4 +1,5 @@
 // Results as people read them in a terminal.
+import { stripVTControlCharacters } from "node:util";
 import type { PlainError } from "../errors.js";
 import type { Evidence, Result } from "../types.js";
 
@@ -12,7 +13,7 @@ const WIKIPEDIA_LICENCE = "Text from Wikipedia, CC BY-SA 4.0: https://creativeco
 const LONGEST_ECHO = 1000;
 
 /** Text from a file or a wiki must not be able to drive the terminal. */
-export const printable = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
+export const printable = (text: string): string => stripVTControlCharacters(text).replace(/\p{Cc}+/gu, " ");
 
 function quote({ title, text, url }: Evidence): string[] {
   const source = [title, url].filter(Boolean).join(", ");

@@ -1,0 +1,50 @@
+//! Turns readings into scores that mean what they say. `models/train/calibrate.py` fits the weights.
+
+use super::{Judgement, Scores};
+use serde::{Deserialize, Serialize};
+
+/// Keeps a logarithm finite.
+const LEAST_PROBABILITY: f32 = 1e-6;
+
+/// What each input adds to the logits of supported, refuted and not enough info. A reading's inputs are the logarithms
+/// of its three scores, a row each.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Weights {
+    pub judged: [[f32; 3]; 3],
+    pub all: [[f32; 3]; 3],
+    pub second: [[f32; 3]; 3],
+    /// For the logarithm of the best sentence's relevance.
+    pub relevance: [f32; 3],
+    pub bias: [f32; 3],
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Calibration {
+    pub weights: Weights,
+    /// The score for "refuted" from which a claim is `dubious`.
+    pub dubious_from: f32,
+    pub second: Option<SecondCalibration>,
+}
+
+/// For a pack with a second reader.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SecondCalibration {
+    /// It reads when no verdict has this score, and whenever the claim would be refuted.
+    pub sure_from: f32,
+    pub weights: Weights,
+}
+
+impl Weights {
+    pub fn combine(&self, judgement: &Judgement, relevance: f32, second: Option<Scores>) -> Scores {
+        let readings = [(judgement.of_kept().scores, &self.judged), (judgement.of_all.scores, &self.all)];
+        let readings = readings.into_iter().chain(second.map(|scores| (scores, &self.second)));
+        let inputs = readings.flat_map(|(scores, weights)| scores.to_array().into_iter().zip(weights));
+        let mut logits = self.bias;
+        for (input, weights) in inputs.chain([(relevance, &self.relevance)]) {
+            for (logit, weight) in logits.iter_mut().zip(weights) {
+                *logit += weight * input.max(LEAST_PROBABILITY).ln();
+            }
+        }
+        Scores::from_logits(logits)
+    }
+}
