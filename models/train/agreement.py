@@ -1,57 +1,76 @@
-"""How often the shipped pack gives the verdict of the float models.
+"""How often a shipped pack gives the verdict of the float models.
 
-Takes the results that `./build.sh eval` saved, and runs the selector, the judge and the verifier on the same candidate
-sentences in 32-bit floats. The constants mirror `src/pipeline`.
+Takes the FEVER results that `./build.sh eval` saved, and runs the models on the same candidate sentences in 32-bit
+floats. The constants mirror `src/pipeline`. A verdict on a chain keeps the chain first.
 """
 
 import json
 from itertools import islice
+from typing import Any
 
 import torch
+from torch import Tensor
 
+import second
 import selector
 import verifier
-from common import LABELS, NOT_ENOUGH_INFO, options
+from calibrate import Result, from_json, inputs, is_unsure
+from common import LABELS, MODELS, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, options
 from fever import Sentence, passage
 from loop import predict
+from model import Model
 from rows import KEPT
 from vocabulary import PairTokenizer
 
 MAX_TOKENS = 512
-JUDGED_WEIGHT = 0.3
+STOP_FROM = 0.9
 HOPELESS_BELOW = 0.3
 
 
 def main() -> None:
-    args = options(__doc__, claims=1000)
-    tokenize = PairTokenizer(args.backbone)
-    ranker, reader = (recipe.trained(args.backbone, torch.float32) for recipe in (selector, verifier))
+    args = options(__doc__, fast=500, accurate=200)
+    tokenize = PairTokenizer(args.backbones)
+    ranker, reader, larger = (recipe.trained(args.backbones, torch.float32) for recipe in (selector, verifier, second))
 
-    def verdict(claim: str, candidates: list[Sentence]) -> str:
-        if not candidates:
+    def verdict(result: dict[str, Any], calibration: dict[str, Any]) -> str:
+        claim, ranked = result["claim"], result["stages"]["ranked"]
+        if not ranked:
             return NOT_ENOUGH_INFO
-        scores = predict(ranker, [tokenize(passage([s]), claim, selector.TOKEN_LIMIT) for s in candidates])[:, 0]
-        best = [candidates[index] for index in scores.argsort(descending=True)[:KEPT]]
+        candidates = [Sentence(item["sentence"]["title"], item["sentence"]["text"]) for item in ranked]
+        pairs = [tokenize(passage([s]), claim, selector.TOKEN_LIMIT) for s in candidates]
+        relevance = predict(ranker, pairs)[:, 0].sigmoid().tolist()
+        chain = [0, 1] if len(ranked) > 1 and ranked[0]["relevance"] == ranked[1]["relevance"] else []
+        order = chain + sorted(range(len(chain), len(ranked)), key=lambda at: -relevance[at])
+        best = [candidates[at] for at in order[:KEPT]]
 
-        def read(count: int) -> torch.Tensor:
-            return predict(reader, [tokenize(passage(best[:count]), claim, MAX_TOKENS)])[0]
+        def read(model: Model, count: int) -> Tensor:
+            return predict(model, [tokenize(passage(best[:count]), claim, MAX_TOKENS)])[0]
 
-        whole = read(KEPT)
-        prefixes = map(read, range(1, len(best) if whole[-1].sigmoid() >= HOPELESS_BELOW else 0))
-        judged = next((logits for logits in prefixes if logits[-1] >= 0), whole)
-        return LABELS[torch.lerp(whole[:-1].softmax(0), judged[:-1].softmax(0), JUDGED_WEIGHT).argmax()]
+        def combine(weights: dict[str, Any], **logits: Tensor) -> Tensor:
+            readings = {name: found[:-1].softmax(0).tolist() for name, found in logits.items()}
+            x = inputs([Result("fever", result["label"], readings, relevance[order[0]])], list(readings))
+            return (x @ from_json(weights, list(readings))).softmax(-1)
 
-    with (args.work.parent / "fever-dev.results.jsonl").open(encoding="utf-8") as lines:
-        results = [json.loads(line) for line in islice(lines, args.claims)]
-    same = right = 0
-    for result in results:
-        ranked = [item["sentence"] for item in result["stages"]["ranked"]]
-        found = verdict(result["claim"], [Sentence(sentence["title"], sentence["text"]) for sentence in ranked])
-        same += found == result["verdict"]
-        right += found == result["label"]
-    shipped = sum(result["verdict"] == result["label"] for result in results)
-    print(f"The pack and the float models agree on {same / len(results):.1%} of {len(results)} verdicts.")
-    print(f"Label accuracy on them: pack {shipped / len(results):.1%}, float {right / len(results):.1%}.")
+        whole = read(reader, KEPT)
+        counts = range(1, len(best) if whole[-1].sigmoid() >= HOPELESS_BELOW else 0)
+        judged = next((logits for n in counts if (logits := read(reader, n))[-1].sigmoid() >= STOP_FROM), whole)
+        scores = combine(calibration["weights"], judged=judged, all=whole)
+        if (again := calibration.get("second")) and is_unsure(scores, again["sure_from"]):
+            scores = combine(again["weights"], judged=judged, all=whole, second=read(larger, KEPT))
+        found = LABELS[scores.argmax()]
+        # Only the rule on evidence about somebody else gives a score of exactly 0, and it needs no model.
+        if found == REFUTED and result["scores"]["refuted"] == 0:
+            return SUPPORTED if scores[0, LABELS.index(SUPPORTED)] > 0.5 else NOT_ENOUGH_INFO
+        return found
+
+    for quality, count in (("fast", args.fast), ("accurate", args.accurate)):
+        calibration = json.loads((MODELS / "calibration" / f"{quality}.json").read_text(encoding="utf-8"))
+        with (args.work.parent / "results" / f"{quality}.scoring.fever.jsonl").open(encoding="utf-8") as lines:
+            results = [json.loads(line) for line in islice(lines, count)]
+        verdicts = [(result["verdict"], verdict(result, calibration), result["label"]) for result in results]
+        same, shipped, floats = (sum(v[a] == v[b] for v in verdicts) / len(verdicts) for a, b in ((0, 1), (0, 2), (1, 2)))
+        print(f"The {quality} pack and the float models agree on {same:.1%} of {len(verdicts)} verdicts.")
+        print(f"Label accuracy on them: pack {shipped:.1%}, float {floats:.1%}.", flush=True)
 
 
 if __name__ == "__main__":

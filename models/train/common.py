@@ -12,20 +12,26 @@ import torch
 
 MODELS = Path(__file__).resolve().parent.parent
 SUPPORTED, REFUTED, NOT_ENOUGH_INFO = LABELS = ("supported", "refuted", "not-enough-info")
+# bfloat16 doubles the speed of a CPU that has instructions for it, and cripples any other.
+TRAINING_TYPE = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+def seed(args: argparse.Namespace) -> None:
+    random.seed(args.seed)
+    torch.manual_seed(args.seed)
 
 
 def options(description: str | None, **counts: int) -> argparse.Namespace:
     """Parse the shared options, plus an integer option for each of `counts`, and seed everything."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True, help="folder of .jsonl.xz data sets")
-    parser.add_argument("--backbone", type=Path, required=True, help="folder of the downloaded backbone")
+    parser.add_argument("--backbones", type=Path, required=True, help="folder of the downloaded models")
     parser.add_argument("--work", type=Path, required=True, help="folder for rows and checkpoints")
     for name, default in {"seed": 1, "threads": 1, **counts}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
-    random.seed(args.seed)
-    torch.manual_seed(args.seed)
+    seed(args)
     torch.set_num_threads(args.threads)
     return args
 

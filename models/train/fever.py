@@ -60,7 +60,7 @@ def without_qualifier(title: str) -> str:
 
 
 def split_sentences(text: str) -> list[str]:
-    """Good enough for making training rows; the product has its own splitter."""
+    """Good enough for making training rows. The files in `claims` number sentences by it, so it must not change."""
     return [part for part in re.split(r"(?<=[a-z0-9)\"]{3}[.!?])\s+(?=[A-Z])|\n", text) if len(part) > 20]
 
 

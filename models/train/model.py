@@ -31,42 +31,48 @@ LINEARS = {
 
 
 class AdaptedLinear(nn.Module):
-    """A frozen linear layer whose weight has `up @ down` added."""
+    """A frozen linear layer whose weight has `up @ down` added, if it is `adapted`."""
 
-    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor, adapted: bool) -> None:
         super().__init__()
-        self.weight, self.bias = weight, bias
-        self.down = nn.Parameter(torch.randn(RANK, weight.shape[1]) / math.sqrt(weight.shape[1]))
-        self.up = nn.Parameter(torch.zeros(weight.shape[0], RANK))
+        self.weight, self.bias, self.adapted = weight, bias, adapted
+        if adapted:
+            self.down = nn.Parameter(torch.randn(RANK, weight.shape[1]) / math.sqrt(weight.shape[1]))
+            self.up = nn.Parameter(torch.zeros(weight.shape[0], RANK))
         # What the engine divides each input by before quantizing it. See `measure_spreads` in loop.py.
         self.register_buffer("spread", torch.ones(weight.shape[1]))
 
     def forward(self, x: Tensor) -> Tensor:
         flat = x.reshape(-1, x.shape[-1]).to(self.weight.dtype)
-        low = functional.linear(flat, self.down.to(flat.dtype))
-        y = functional.linear(flat, self.weight, self.bias).addmm_(low, self.up.to(flat.dtype).T)
+        y = functional.linear(flat, self.weight, self.bias)
+        if self.adapted:
+            y.addmm_(functional.linear(flat, self.down.to(flat.dtype)), self.up.to(flat.dtype).T)
         return y.view(*x.shape[:-1], -1)
 
 
 class Model(nn.Module):
-    """The first `layers` layers, pooled on the "first" token or by their "mean", then `outputs` logits."""
+    """The first `layers` layers, pooled on the "first" token or by their "mean", then `outputs` logits.
+
+    Layers below `adapted_from` stay as published, which spares training their backward pass.
+    """
 
     def __init__(
-        self, backbone: Path, layers: int, pooling: str, outputs: int, dtype: torch.dtype = torch.bfloat16
+        self, backbone: Path, layers: int, pooling: str, outputs: int, dtype: torch.dtype, adapted_from: int = 0
     ) -> None:
         super().__init__()
         self.config = json.loads((backbone / "config.json").read_text(encoding="utf-8"))
-        self.base = {name.removeprefix("deberta."): w for name, w in load_file(backbone / "model.safetensors").items()}
+        published = load_file(backbone / "model.safetensors")
+        self.base = {name.removeprefix("deberta."): weight.float() for name, weight in published.items()}
         self.embeddings = self.base.pop("embeddings.word_embeddings.weight")[kept_pieces()]
         self.positions = self.norm(self.base["encoder.rel_embeddings.weight"], "encoder.LayerNorm")
         self.pooling = pooling
 
-        def adapt(name: str) -> AdaptedLinear:
-            return AdaptedLinear(self.base[f"{name}.weight"].to(dtype), self.base[f"{name}.bias"].to(dtype))
+        def adapt(layer: int, name: str) -> AdaptedLinear:
+            weight, bias = (self.base[f"encoder.layer.{layer}.{name}.{part}"].to(dtype) for part in ("weight", "bias"))
+            return AdaptedLinear(weight, bias, layer >= adapted_from)
 
         self.layer = nn.ModuleList(
-            nn.ModuleDict({ours: adapt(f"encoder.layer.{i}.{theirs}") for ours, theirs in LINEARS.items()})
-            for i in range(layers)
+            nn.ModuleDict({ours: adapt(i, theirs) for ours, theirs in LINEARS.items()}) for i in range(layers)
         )
         hidden = self.config["hidden_size"]
         self.pooler, self.classifier = nn.Linear(hidden, hidden), nn.Linear(hidden, outputs)

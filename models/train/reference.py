@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from transformers import AutoModel
 
+import second
 import selector
 import verifier
 from common import MODELS, options
@@ -29,7 +30,8 @@ def published(backbone: Path, model: Model) -> torch.nn.Module:
     encoder.encoder.layer = encoder.encoder.layer[: len(model.layer)]
     for theirs, ours in zip(encoder.encoder.layer, model.layer, strict=True):
         for name, path in LINEARS.items():
-            theirs.get_submodule(path).weight += ours[name].up @ ours[name].down
+            if ours[name].adapted:
+                theirs.get_submodule(path).weight += ours[name].up @ ours[name].down
     return encoder
 
 
@@ -52,7 +54,7 @@ def rounded(vector: torch.Tensor) -> list[float]:
 def main() -> None:
     args = options(__doc__)
     torch.set_grad_enabled(False)
-    tokenize = PairTokenizer(args.backbone)
+    tokenize = PairTokenizer(args.backbones)
     pages = json.loads((MODELS.parent / "pkg/sample-pages.json").read_text(encoding="utf-8"))
     pages.sort(key=lambda page: page["title"] not in CLAIM)
     text = passage([Sentence(page["title"], page["text"]) for page in pages])
@@ -64,8 +66,8 @@ def main() -> None:
         ],
         "sequences": sequences,
     }
-    for name, recipe in (("selector", selector), ("verifier", verifier)):
-        reference[name] = outputs(args.backbone, recipe.trained(args.backbone, torch.float32), sequences)
+    for recipe, backbone in ((selector, "small"), (verifier, "small"), (second, "base")):
+        reference[recipe.__name__] = outputs(args.backbones / backbone, recipe.trained(args.backbones, torch.float32), sequences)
     (MODELS.parent / "tests/reference.json").write_text(json.dumps(reference) + "\n", encoding="utf-8")
 
 

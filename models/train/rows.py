@@ -1,4 +1,4 @@
-"""Write the rows that the verifier and the judge learn from. Needs the trained selector.
+"""Write the rows of the verifier's first round. Needs the selector.
 
 Most are FEVER claims with prefixes of the selector's ranking. On those alone a model learns to answer "not enough
 info" to anything long, and to guess from the claim's wording, so rules make further rows in which only a careful
@@ -37,9 +37,9 @@ def row(claim: str, evidence: list[Sentence], *verdicts: str) -> Row:
     return {"claim": as_typed(claim), "evidence": passage(evidence), "verdicts": list(verdicts)}
 
 
-def rank(claims: list[Claim], overlap: Overlap, backbone: Path) -> None:
+def rank(claims: list[Claim], overlap: Overlap, backbones: Path) -> None:
     """Replace each claim's candidates by the selector's best."""
-    selector, tokenize = trained(backbone), PairTokenizer(backbone)
+    selector, tokenize = trained(backbones), PairTokenizer(backbones)
     for claim in claims:
         claim.candidates = overlap.best(claim, claim.candidates, SHORTLIST)
         # The selector finds gold sentences that word overlap misses, so give it the chance.
@@ -76,6 +76,13 @@ def contrast_rows(claim: Claim) -> Iterator[Row]:
             yield row(claim.text, claim.gold, SUPPORTED)
 
 
+def about_namesake(claim: str, title: str, lead: str, stranger: str) -> str | None:
+    """The claim about somebody who shares only the first or the last word of the subject's name."""
+    namesake = random.choice([title.split()[:1] + stranger.split()[-1:], stranger.split()[:1] + title.split()[-1:]])
+    is_new = " " in title and " " in stranger and "(" not in stranger and " ".join(namesake) not in lead
+    return claim.replace(title, " ".join(namesake)) if is_new and title in claim else None
+
+
 def prose_rows(title: str, lead: str, stranger: str) -> Iterator[Row]:
     """A sentence of a lead as a claim: as it is, with a detail changed, without its source, or about someone else."""
     sentences = [Sentence(title, text) for text in split_sentences(lead) if len(text) < 260]
@@ -93,11 +100,8 @@ def prose_rows(title: str, lead: str, stranger: str) -> Iterator[Row]:
     kind = random.random()
     if kind < 0.14 and others:
         yield row(claim, others, NOT_ENOUGH_INFO)
-    elif kind < 0.26 and title in claim and " " in title and " " in stranger:
-        # A namesake shares the first or the last word of the name.
-        namesake = random.choice([title.split()[:1] + stranger.split()[-1:], stranger.split()[:1] + title.split()[-1:]])
-        if " ".join(namesake) not in lead and "(" not in stranger:
-            yield row((altered or claim).replace(title, " ".join(namesake)), evidence, NOT_ENOUGH_INFO)
+    elif kind < 0.26 and (other := about_namesake(altered or claim, title, lead, stranger)):
+        yield row(other, evidence, NOT_ENOUGH_INFO)
     elif kind < 0.66 and altered:
         yield row(altered, evidence, REFUTED)
     else:
@@ -121,7 +125,7 @@ def main() -> None:
     # Prefixes that miss the gold sentence add to the third class, so it needs fewer claims.
     shares = [round(args.claims * share) for share in (0.38, 0.33, 0.29)]
     chosen = [claim for found, share in zip(by_label, shares, strict=True) for claim in found[:share]]
-    rank(chosen, Overlap(claims), args.backbone)
+    rank(chosen, Overlap(claims), args.backbones)
     leads = read_leads(args.data)
     random.shuffle(leads)
     rows = [
@@ -130,7 +134,7 @@ def main() -> None:
         *islice((found for lead in leads for found in prose_rows(*lead, random.choice(leads)[0])), args.prose),
         *annotated_rows(args.data),
     ]
-    (args.work / "rows.json").write_text(json.dumps(rows), encoding="utf-8")
+    (args.work / "first-rows.json").write_text(json.dumps(rows), encoding="utf-8")
     print(len(rows), "rows")
 
 

@@ -1,71 +1,79 @@
-"""Train the verifier and the sufficiency judge: one adapter and one pass, with an output for each."""
+"""Train the verifier and the sufficiency judge: one adapter and one pass, with an output for each.
 
-import json
+The first round is mostly FEVER. The second teaches reading, and ends on the rows that have the teacher's soft labels.
+"""
+
+from argparse import Namespace
+from functools import cache
 from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from common import LABELS, MODELS, NOT_ENOUGH_INFO, options
-from loop import batch_by_length, measure_spreads, train
+import second
+from common import MODELS, TRAINING_TYPE, options, seed
+from loop import measure_spreads, train
 from model import Model
-from rows import Row
-from vocabulary import PairTokenizer
+from reader import Example, batches_of, label_loss, new_reader, read_examples
 
 ADAPTER = MODELS / "adapters" / "verifier.safetensors"
-TOKEN_LIMIT = 320
-# The backbone's entailment, contradiction and neutral, in the order of LABELS.
-PUBLISHED_ORDER = [1, 0, 2]
-JUDGE_WEIGHT = 0.5
-# Chosen on the tuning halves: it costs about a point on FEVER, and wins about eight on Fool Me Twice.
+# How much of the first round stays. The published model is better at naturally worded claims.
 KEPT_SHARE = 0.7
+TEACHER_SHARE = 0.4
+# Two savings in the second round: the lowest layers stay as they are, and only the teacher's rows may be long.
+FROZEN_LAYERS = 4
+LONGEST_ROW = 168  # tokens
 
 
-def new_verifier(backbone: Path, dtype: torch.dtype = torch.bfloat16) -> Model:
-    """Its outputs are a logit for each of LABELS, then the judge's. It starts as the published entailment model."""
-    model = Model(backbone, 12, "first", len(LABELS) + 1, dtype)
-    with torch.no_grad():
-        for part in ("weight", "bias"):
-            getattr(model.pooler, part).copy_(model.base[f"pooler.dense.{part}"])
-            verdicts = model.base[f"classifier.{part}"][PUBLISHED_ORDER]
-            getattr(model.classifier, part).copy_(torch.cat([verdicts, -verdicts[2:]]))
-    return model
+def new_verifier(backbones: Path, dtype: torch.dtype = TRAINING_TYPE) -> Model:
+    return new_reader(backbones / "small", dtype)
 
 
-def trained(backbone: Path, dtype: torch.dtype) -> Model:
-    return new_verifier(backbone, dtype).load(ADAPTER)
+def trained(backbones: Path, dtype: torch.dtype) -> Model:
+    return new_verifier(backbones, dtype).load(ADAPTER)
 
 
-def temper(model: Model, backbone: Path) -> None:
-    """Move the weights part of the way back to the published model's, which is better at naturally worded claims."""
-    start = dict(new_verifier(backbone).named_parameters())
+def first_round(args: Namespace) -> Model:
+    model, start = new_verifier(args.backbones), dict(new_verifier(args.backbones).named_parameters())
+
+    def loss(batch: list[Example]) -> Tensor:
+        return label_loss(model([example.tokens for example in batch]), batch)
+
+    batches = batches_of(read_examples(args.work / "first-rows.json", args.backbones))
+    train(model, batches, loss, 6e-4, args.work / "verifier.first.checkpoint")
     with torch.no_grad():
         for name, weight in model.named_parameters():
             # `up` starts at zero, so scaling it alone scales the product.
             if not name.endswith(".down"):
                 weight.lerp_(start[name], 1 - KEPT_SHARE)
+    return model
 
 
 def main() -> None:
     args = options(__doc__)
-    rows: list[Row] = json.loads((args.work / "rows.json").read_text(encoding="utf-8"))
-    tokenize = PairTokenizer(args.backbone)
-    examples = [(tokenize(row["evidence"], row["claim"], TOKEN_LIMIT), row["verdicts"]) for row in rows]
-    print(sum(len(tokens) for tokens, _ in examples), "tokens", flush=True)
-    model = new_verifier(args.backbone)
+    first = args.work / "verifier.first.safetensors"
+    if not first.exists():
+        first_round(args).save(first)
+    seed(args)
+    model = new_verifier(args.backbones).load(first)
+    model.layer[:FROZEN_LAYERS].requires_grad_(False)
+    examples = read_examples(args.work / "reading-rows.json", args.backbones)
+    # Read when first needed, so that the teacher can train on another core meanwhile.
+    soft_labels = cache(lambda: second.read_soft_labels(args.work))
 
-    def loss(batch: list[tuple[list[int], list[str]]]) -> Tensor:
-        logits = model([tokens for tokens, _ in batch])
-        right = torch.tensor([[label in verdicts for label in LABELS] for _, verdicts in batch])
-        verdict = -logits[:, :-1].log_softmax(-1).masked_fill(~right, -torch.inf).logsumexp(-1).mean()
-        sufficient = (~right[:, LABELS.index(NOT_ENOUGH_INFO)]).float()
-        return verdict + JUDGE_WEIGHT * functional.binary_cross_entropy_with_logits(logits[:, -1], sufficient)
+    def loss(batch: list[Example]) -> Tensor:
+        logits = model([example.tokens for example in batch])
+        taught = [at for at, e in enumerate(batch) if e.number < second.ROWS and e.number in soft_labels()]
+        if not taught:
+            return label_loss(logits, batch)
+        opinions = torch.tensor([soft_labels()[batch[at].number] for at in taught]).softmax(-1)
+        return label_loss(logits, batch).lerp(functional.cross_entropy(logits[taught, :-1], opinions), TEACHER_SHARE)
 
-    batches = batch_by_length(examples, lambda example: len(example[0]), 16)
+    short = [example for example in examples[second.ROWS :] if len(example.tokens) <= LONGEST_ROW]
+    batches = batches_of(short) + batches_of(examples[: second.ROWS])
     train(model, batches, loss, 6e-4, args.work / "verifier.checkpoint")
-    temper(model, args.backbone)
-    measure_spreads(model, [tokens for tokens, _ in examples])
+    measure_spreads(model, [example.tokens for example in examples])
     model.save(ADAPTER)
 
 

@@ -26,8 +26,8 @@ def kept_pieces() -> list[int]:
 class PairTokenizer:
     """The pack's tokenizer. Its ids index `kept_pieces()`."""
 
-    def __init__(self, backbone: Path) -> None:
-        spec = json.loads((backbone / "tokenizer.json").read_text(encoding="utf-8"))
+    def __init__(self, backbones: Path) -> None:
+        spec = json.loads((backbones / "small/tokenizer.json").read_text(encoding="utf-8"))
         spec["model"]["vocab"] = [spec["model"]["vocab"][piece] for piece in kept_pieces()]
         spec["added_tokens"] = []
         self.tokenizer = Tokenizer.from_str(json.dumps(spec))
@@ -39,7 +39,7 @@ class PairTokenizer:
 
 def main() -> None:
     args = options(__doc__, size=34_000)
-    tokenizer = Tokenizer.from_file(str(args.backbone / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(args.backbones / "small/tokenizer.json"))
     pieces = json.loads(tokenizer.to_str())["model"]["vocab"]
     fever = list(read_rows(args.data, "fever-train"))
     sources = [

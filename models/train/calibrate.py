@@ -1,0 +1,116 @@
+"""Fit each pack's calibration: a few weights that combine its readings, and the score from which a claim is dubious.
+
+Reads what `./build.sh eval --quality accurate --half tuning` saved. The fast pack's readings are among those.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from common import LABELS, MODELS, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, options
+
+# How much a claim of each set counts.
+SETS = {"fever": 1.0, "fm2-gold": 1.0, "fm2-wiki": 0.5, "fm2-withheld": 0.5}
+# The share of true claims that may be marked. The promise is 1%, and unseen claims need a margin.
+FALSE_FLAGS = 0.006
+SURE_FROM = 0.8
+# Pulls the weights towards a plain mean of the readings.
+STIFFNESS = 0.02
+LEAST_PROBABILITY = 1e-6
+
+
+class Result(NamedTuple):
+    source: str
+    label: str
+    readings: dict[str, list[float]]
+    relevance: float
+
+    @property
+    def right(self) -> list[bool]:
+        """A claim whose evidence was withheld may be supported by what is left, or not."""
+        fair = (SUPPORTED, NOT_ENOUGH_INFO) if self.source == "fm2-withheld" else (self.label,)
+        return [label in fair for label in LABELS]
+
+
+def read_results(folder: Path) -> list[Result]:
+    results = []
+    for source in SETS:
+        for line in (folder / f"accurate.tuning.{source}.jsonl").read_text(encoding="utf-8").splitlines():
+            found = json.loads(line)
+            if readings := found["stages"].get("readings"):
+                scores = {name: list(r["scores"].values()) for name, r in readings.items() if name != "prefixes"}
+                results.append(Result(source, found["label"], scores, found["stages"]["ranked"][0]["relevance"]))
+    return results
+
+
+def inputs(results: list[Result], readings: list[str]) -> Tensor:
+    """As `src/pipeline/calibration.rs` takes them. The last, the logarithm of e, carries the bias."""
+    rows = [[*(score for name in readings for score in r.readings[name]), r.relevance, torch.e] for r in results]
+    return torch.tensor(rows).clamp(min=LEAST_PROBABILITY).log()
+
+
+def fit(results: list[Result], readings: list[str]) -> Tensor:
+    x, right = inputs(results, readings), torch.tensor([result.right for result in results])
+    counts = torch.tensor([SETS[result.source] for result in results])
+    plain = torch.cat([torch.eye(3) / len(readings)] * len(readings) + [torch.zeros(2, 3)])
+    weights = plain.clone().requires_grad_()
+    optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimizer.zero_grad()
+        surprise = -(x @ weights).log_softmax(-1).masked_fill(~right, -torch.inf).logsumexp(-1)
+        value = (surprise * counts).sum() / counts.sum() + STIFFNESS * (weights - plain)[:-1].square().sum()
+        value.backward()
+        return value
+
+    optimizer.step(loss)
+    return weights.detach()
+
+
+def as_json(weights: Tensor) -> dict[str, Any]:
+    *rows, relevance, bias = [[round(weight, 3) for weight in row] for row in weights.tolist()]
+    second = rows[6:] or [[0, 0, 0]] * 3
+    return {"judged": rows[:3], "all": rows[3:6], "second": second, "relevance": relevance, "bias": bias}
+
+
+def from_json(weights: dict[str, Any], readings: list[str]) -> Tensor:
+    return torch.tensor([*(row for name in readings for row in weights[name]), weights["relevance"], weights["bias"]])
+
+
+def is_unsure(scores: Tensor, sure_from: float) -> Tensor:
+    """Whether the second reader is asked."""
+    return scores[:, [LABELS.index(SUPPORTED), LABELS.index(NOT_ENOUGH_INFO)]].amax(-1) < sure_from
+
+
+def dubious_from(results: list[Result], scores: Tensor) -> float:
+    """The lowest score that marks few enough true claims, both of FEVER's and of the naturally worded ones."""
+    limits = [0.5]
+    for is_fever in (True, False):
+        true = [r.label == SUPPORTED and (r.source == "fever") == is_fever for r in results]
+        limits.append(scores[true, LABELS.index(REFUTED)].quantile(1 - FALSE_FLAGS).item())
+    return round(max(limits), 3)
+
+
+def main() -> None:
+    results = read_results(options(__doc__).work.parent / "results")
+    small, both = ["judged", "all"], ["judged", "all", "second"]
+    weights = fit(results, small)
+    scores = (inputs(results, small) @ weights).softmax(-1)
+    fast = {"weights": as_json(weights), "dubious_from": dubious_from(results, scores)}
+
+    unsure = is_unsure(scores, SURE_FROM).tolist()
+    asked = [at for at, result in enumerate(results) if unsure[at] and "second" in result.readings]
+    twice = [results[at] for at in asked]
+    second_weights = fit(twice, both)
+    scores[asked] = (inputs(twice, both) @ second_weights).softmax(-1)
+    second = {"sure_from": SURE_FROM, "weights": as_json(second_weights)}
+    accurate = {**fast, "dubious_from": dubious_from(results, scores), "second": second}
+    for name, calibration in (("fast", fast), ("accurate", accurate)):
+        (MODELS / "calibration" / f"{name}.json").write_text(json.dumps(calibration) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
