@@ -1,119 +1,117 @@
-// Scores FEVER dev through the shipped wasm, in Chromium, against the benchmark wiki. Then scores Fool Me Twice with
-// its gold evidence, which shows how the models take claims that are worded naturally.
-// Options: --claims N (2000), and --half scoring (the default), tuning or both. Thresholds are fitted on `tuning`.
-import { writeFileSync } from "node:fs";
+// Scores the packs through the shipped wasm, in Chromium, against the benchmark wiki.
+//   --quality fast,accurate   --sets fever,fm2-gold,fm2-wiki,fm2-withheld,symmetric,requests
+//   --claims N                at most so many of each set (2000)
+//   --half scoring            or tuning, on which the calibration is fitted, or both
+import { mkdirSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { ProgressBar } from "../pkg/dist/cli/progress.js";
 import { CACHE } from "../tests/support/wiki.js";
-import { lineOf, score } from "./fever.js";
-import { mean, parseRows, printTable, readData, withBench } from "./setup.js";
+import { confusion, HEADLINES, readings } from "./measures.js";
+import { SETS } from "./sets.js";
+import { parseRows, printTable, withBench } from "./setup.js";
 
+const BATCH = 20;
+const MOST_WORKERS = 4;
+/** Each needs a checker of its own. */
+const COLD_CLAIMS = 100;
+
+const withDefault = (value) => ({ type: "string", default: value });
 const { values } = parseArgs({
-  options: { claims: { type: "string", default: "2000" }, half: { type: "string", default: "scoring" } },
+  options: {
+    quality: withDefault("fast,accurate"),
+    sets: withDefault([...Object.keys(SETS), "requests"].join()),
+    claims: withDefault("2000"),
+    half: withDefault("scoring"),
+  },
 });
+const [qualities, wanted] = [values.quality.split(","), values.sets.split(",")];
 const parities = { tuning: [0], scoring: [1], both: [0, 1] }[values.half];
-if (!parities || !(values.claims >= 1)) throw new Error("--claims takes a number, and --half scoring, tuning or both.");
-
-const LABELS = ["supported", "refuted", "not-enough-info"];
-const percent = (share) => (100 * share).toFixed(1);
-
-function likeliest({ supported, refuted, notEnoughInfo }) {
-  const scores = [supported, refuted, notEnoughInfo];
-  return LABELS[scores.indexOf(Math.max(...scores))];
+if (!parities || !(values.claims >= 1) || wanted.some((name) => !(name in SETS) && name !== "requests")) {
+  throw new Error("Bad options. The top of bench/eval.js lists them.");
 }
 
-/** Each claim's result, with its `label` and `gold` evidence. They are also saved in the cache, for a closer look. */
-async function verifyAll(page, name, optionsFor) {
-  const rows = parseRows(readData(name))
-    .filter((_, index) => parities.includes(index % 2))
-    .slice(0, Number(values.claims));
-  const verify = (calls) => Promise.all(calls.map((call) => globalThis.checker.verify(...call)));
+/** Runs in a page. */
+async function start({ wiki, quality }) {
+  const { createChecker } = await import("/index.js");
+  globalThis.checker?.dispose();
+  globalThis.requests = 0;
+  const counting = (url, init) => {
+    globalThis.requests += url.startsWith(wiki);
+    return fetch(url, init);
+  };
+  globalThis.checker = await createChecker({ wiki, quality, device: "cpu", fetch: counting });
+}
+
+/** Runs in a page. */
+const verify = (rows) =>
+  Promise.all(rows.map(({ claim, options }) => globalThis.checker.verify(claim, { ...options, explain: true })));
+
+async function verifyAll(tabs, name, rows) {
   const [bar, results] = [new ProgressBar(process.stderr), []];
-  while (results.length < rows.length) {
-    const batch = rows.slice(results.length, results.length + 20);
-    const found = await page.evaluate(
-      verify,
-      batch.map((row) => [row.claim, { explain: true, ...optionsFor(row) }]),
-    );
-    results.push(...batch.map(({ label, evidence }, index) => ({ ...found[index], label, gold: evidence })));
-    bar.show(name, results.length, rows.length, `${results.length}/${rows.length}`);
-  }
+  let next = 0;
+  const work = async (tab) => {
+    while (next < rows.length) {
+      const [first, batch] = [next, rows.slice(next, next + BATCH)];
+      next += batch.length;
+      for (const [index, result] of (await tab.evaluate(verify, batch)).entries()) {
+        results[first + index] = { ...result, ...batch[index] };
+      }
+      bar.show(name, next, rows.length, `${next}/${rows.length}`);
+    }
+  };
+  await Promise.all(tabs.map(work));
   bar.clear();
-  writeFileSync(join(CACHE, `${name}.results.jsonl`), results.map((result) => `${JSON.stringify(result)}\n`).join(""));
+  // For the calibration, and for a closer look.
+  mkdirSync(join(CACHE, "results"), { recursive: true });
+  writeFileSync(
+    join(CACHE, "results", `${name}.jsonl`),
+    results.map((result) => `${JSON.stringify(result)}\n`).join(""),
+  );
   return results;
 }
 
-function printVerdicts(results) {
-  const groups = LABELS.map((label) => [label, results.filter((result) => result.label === label)]);
-  const row = ([label, group]) => [
-    `${label} (${group.length})`,
-    ...LABELS.map((given) => percent(mean(group.map(({ verdict }) => verdict === given)))),
-    percent(mean(group.map(({ dubious }) => dubious))),
-  ];
-  printTable([["True label", ...LABELS, "marked dubious"], ...groups.filter(([, group]) => group.length > 0).map(row)]);
+/** Both packs retrieve alike. */
+async function coldRequests(tab, wiki, rows) {
+  let requests = 0;
+  for (const row of rows) {
+    await tab.evaluate(start, { wiki, quality: "fast" });
+    await tab.evaluate(verify, [row]);
+    requests += await tab.evaluate(() => globalThis.requests);
+  }
+  return (requests / rows.length).toFixed(2);
 }
 
-function printFever(results, lines) {
-  const locate = ({ title, text }) => [title, lineOf(text, lines.get(title)) ?? text];
-  const best = ({ stages }, count) => stages.ranked.slice(0, count).map(({ sentence }) => sentence);
-  const reading = ({ stages, scores }, which) => likeliest(stages.readings?.[which].scores ?? scores);
-  const row = (name, verdict, evidence) => {
-    const rows = results.map((result) => ({
-      ...result,
-      verdict: verdict(result),
-      evidence: evidence(result).map(locate),
-    }));
-    return [name, ...Object.values(score(rows)).map(percent)];
-  };
-  const judged = ({ evidence }) => evidence;
-  printTable([
-    ["The verifier reads", "Label accuracy", "FEVER score", "Evidence precision", "Evidence recall", "Evidence F1"],
-    row(
-      "Five sentences",
-      (result) => reading(result, "all"),
-      (result) => best(result, 5),
-    ),
-    row("Judged evidence", (result) => reading(result, "judged"), judged),
-    row("Both (shipped)", ({ verdict }) => verdict, judged),
-  ]);
+await withBench(async ({ api: wiki, pages: lines, page, newPage }) => {
+  const pages = new Map(parseRows(lines).map((found) => [found.title, found]));
+  const rowsOf = (set) =>
+    SETS[set](pages)
+      .filter((row, index) => row && parities.includes(index % 2))
+      .slice(0, Number(values.claims));
+  const more = Array.from({ length: Math.min(availableParallelism(), MOST_WORKERS) - 1 }, newPage);
+  const tabs = [page, ...(await Promise.all(more))];
 
-  const share = (test) => percent(mean(results.filter(({ gold }) => gold.length > 0).map(test)));
-  const hasPages = ({ gold, stages }) => gold.some((set) => set.every(([title]) => stages.pages.includes(title)));
-  const isFirst = (result) =>
-    best(result, 1).some((first) =>
-      result.gold
-        .flat()
-        .map(String)
-        .includes(String(locate(first))),
-    );
-  console.log(
-    `\nOf verifiable claims, ${share(hasPages)}% get a gold set's pages, and ${share(isFirst)}% a gold sentence first.`,
-  );
-}
+  console.log(`Half: ${values.half}. The benchmark wiki is easier than Wikipedia.`);
+  console.log("These figures are not comparable with published FEVER scores.");
+  const columns = [];
+  for (const quality of qualities) {
+    await Promise.all(tabs.map((tab) => tab.evaluate(start, { wiki, quality })));
+    const column = [];
+    for (const set of wanted.filter((name) => name in SETS)) {
+      const results = await verifyAll(tabs, `${quality}.${values.half}.${set}`, rowsOf(set));
+      console.log(`\n${quality}, ${set}, ${results.length} claims:`);
+      printTable(confusion(results));
+      if (set === "fever") printTable(readings(results, pages));
+      column.push(...HEADLINES[set](results, pages));
+    }
+    columns.push(column);
+  }
+  printTable([["", ...qualities], ...columns[0].map(([name], row) => [name, ...columns.map((all) => all[row][1])])]);
 
-await withBench(async ({ api, pages, page }) => {
-  await page.evaluate(async (wiki) => {
-    const { createChecker } = await import("/index.js");
-    globalThis.requests = 0;
-    const counting = (url, init) => {
-      globalThis.requests += url.startsWith(wiki);
-      return fetch(url, init);
-    };
-    globalThis.checker = await createChecker({ wiki, device: "cpu", fetch: counting });
-  }, api);
-
-  const fever = await verifyAll(page, "fever-dev", () => ({}));
-  console.log(`FEVER dev, ${fever.length} claims (half: ${values.half}), on the benchmark wiki.`);
-  console.log("It is easier than Wikipedia, so these figures are not comparable with published FEVER scores.");
-  printFever(fever, new Map(parseRows(pages).map(({ title, lines }) => [title, lines])));
-  const requests = (await page.evaluate(() => globalThis.requests)) / fever.length;
-  const memory = Math.max(...fever.map(({ stages }) => stages.memoryBytes)) / 1e6;
-  console.log(`Requests for each claim, with one cache: ${requests.toFixed(2)}. Wasm memory: ${memory.toFixed(1)} MB.`);
-  printVerdicts(fever);
-
-  const natural = await verifyAll(page, "fm2-dev", ({ evidence }) => ({ evidence }));
-  const accuracy = percent(mean(natural.map(({ verdict, label }) => verdict === label)));
-  console.log(`\nFool Me Twice dev, ${natural.length} claims, with gold evidence: accuracy ${accuracy}.`);
-  printVerdicts(natural);
+  for (const set of wanted.includes("requests") ? ["fever", "fm2-wiki"] : []) {
+    const rows = rowsOf(set).slice(0, COLD_CLAIMS);
+    const requests = await coldRequests(page, wiki, rows);
+    console.log(`\nRequests for each claim, with an empty cache: ${requests} (${set}, ${rows.length} claims).`);
+  }
 });

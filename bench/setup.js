@@ -13,7 +13,7 @@ export function readData(name) {
 
 export const parseRows = (lines) => lines.trim().split("\n").map(JSON.parse);
 
-/** Runs `work({ api, pages, page, site })`, and stops everything afterwards. */
+/** Runs `work({ api, pages, page, newPage, site, browser })`, and stops everything afterwards. */
 export async function withBench(work) {
   const pages = readData("wiki-pages");
   const stops = [];
@@ -24,9 +24,12 @@ export async function withBench(work) {
     stops.push(site.stop);
     const browser = await launch();
     stops.push(() => browser.close());
-    const page = await browser.newPage();
-    await page.goto(`${site.origin}/blank`);
-    await work({ api: wiki.api, pages, page, site, browser });
+    const newPage = async () => {
+      const page = await browser.newPage();
+      await page.goto(`${site.origin}/blank`);
+      return page;
+    };
+    await work({ api: wiki.api, pages, page: await newPage(), newPage, site, browser });
   } finally {
     for (const stop of stops.reverse()) await stop();
   }

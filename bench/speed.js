@@ -1,5 +1,5 @@
 // Measures download, start-up, a warm claim's compute and wasm memory, in Chromium and in Node.
-// Options: --claims N (200), and --device cpu (the default) or webgpu.
+// Options: --claims N (200), --device cpu (the default) or webgpu, and --quality fast (the default) or accurate.
 import { statSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
@@ -8,7 +8,11 @@ import { parseArgs } from "node:util";
 import { DIST, mean, parseRows, printTable, readData, withBench } from "./setup.js";
 
 const { values } = parseArgs({
-  options: { claims: { type: "string", default: "200" }, device: { type: "string", default: "cpu" } },
+  options: {
+    claims: { type: "string", default: "200" },
+    device: { type: "string", default: "cpu" },
+    quality: { type: "string", default: "fast" },
+  },
 });
 const last = (name) => parseRows(readData(name)).slice(-Number(values.claims));
 const sets = {
@@ -28,7 +32,7 @@ const sets = {
  * Runs in the page and in Node. A first checker records the wiki's replies. A second, with an empty cache, gets them
  * from memory, so that its wall time is all of the compute and none of the wiki's time.
  */
-async function measure({ module, wiki, device, sets }) {
+async function measure({ module, wiki, device, quality, sets }) {
   const { createChecker } = await import(module);
   const replies = new Map();
   const recording = async (url, init) => {
@@ -42,7 +46,7 @@ async function measure({ module, wiki, device, sets }) {
   };
   const rounds = [];
   for (let round = 0; round < 2; round++) {
-    const [checker, start] = await timed(() => createChecker({ wiki, device, fetch: recording }));
+    const [checker, start] = await timed(() => createChecker({ wiki, device, quality, fetch: recording }));
     const [times, memory] = [{}, []];
     for (const [name, claims] of Object.entries(sets)) {
       times[name] = [];
@@ -63,7 +67,7 @@ const milliseconds = (time) => `${time.toFixed(0)} ms`;
 const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor(share * (times.length - 1))];
 
 await withBench(async ({ api, page, site, browser }) => {
-  const options = { wiki: api, device: values.device, sets };
+  const options = { wiki: api, device: values.device, quality: values.quality, sets };
   const runs = { [`Chromium ${browser.version()}`]: await page.evaluate(measure, { module: "/index.js", ...options }) };
   if (values.device === "cpu") {
     runs[`Node ${process.versions.node}`] = await measure({
@@ -73,7 +77,9 @@ await withBench(async ({ api, page, site, browser }) => {
   }
   const row = (name, cell) => [name, ...Object.values(runs).map(cell)];
   const spread = (times) => [mean(times), quantile(times, 0.5), quantile(times, 0.95)].map(milliseconds).join(" / ");
-  console.log(`${cpus()[0].model}, device ${values.device}, ${values.claims} claims of each kind.`);
+  console.log(
+    `${cpus()[0].model}, ${values.quality} pack, device ${values.device}, ${values.claims} claims of each kind.`,
+  );
   printTable([
     ["", ...Object.keys(runs)],
     row("First start, from loopback or disk", ({ coldStart }) => milliseconds(coldStart)),
