@@ -22,10 +22,10 @@ impl Reader for Scripted {
         Ok(())
     }
 
-    /// A sentence holds its own rank as a digit.
+    /// A sentence holds its own rank as a number.
     async fn relevance(&self, _claim: &str, sentences: &[Sentence]) -> Result<Vec<f32>> {
-        let rank = |sentence: &Sentence| sentence.text.chars().find_map(|c| c.to_digit(10)).unwrap();
-        Ok(sentences.iter().map(|sentence| 1.0 / rank(sentence) as f32).collect())
+        let rank = |sentence: &Sentence| sentence.text.split([' ', '.']).find_map(|word| word.parse::<u8>().ok());
+        Ok(sentences.iter().map(|sentence| 1.0 / f32::from(rank(sentence).unwrap())).collect())
     }
 
     /// The last sentence that "supports" or "refutes" decides. One that "links" counts only after one that "leads".
@@ -79,6 +79,12 @@ fn five_sentences_stay_when_none_suffice_and_the_sixth_is_not_read() {
     let outcome = verify("Ada sings", "Line 6 supports. Line 5. Line 4. Line 3. Line 2. Line 1.").unwrap();
     assert_eq!(quoted(&outcome), ["Line 1.", "Line 2.", "Line 3.", "Line 4.", "Line 5."]);
     assert_eq!(outcome.verdict, Verdict::NotEnoughInfo);
+}
+
+#[test]
+fn far_less_relevant_sentences_are_not_quoted_unless_the_judge_picks_them() {
+    assert_eq!(quoted(&verify("Ada sings", "Line 1. Line 2. Line 30.").unwrap()), ["Line 1.", "Line 2."]);
+    assert_eq!(quoted(&verify("Ada sings", "Line 1. Line 20 refutes. Line 30.").unwrap()).len(), 2);
 }
 
 #[test]

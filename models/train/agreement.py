@@ -68,7 +68,9 @@ def main() -> None:
         with (args.work.parent / "results" / f"{quality}.scoring.fever.jsonl").open(encoding="utf-8") as lines:
             results = [json.loads(line) for line in islice(lines, count)]
         verdicts = [(result["verdict"], verdict(result, calibration), result["label"]) for result in results]
-        same, shipped, floats = (sum(v[a] == v[b] for v in verdicts) / len(verdicts) for a, b in ((0, 1), (0, 2), (1, 2)))
+        same, shipped, floats = (
+            sum(v[a] == v[b] for v in verdicts) / len(verdicts) for a, b in ((0, 1), (0, 2), (1, 2))
+        )
         print(f"The {quality} pack and the float models agree on {same:.1%} of {len(verdicts)} verdicts.")
         print(f"Label accuracy on them: pack {shipped:.1%}, float {floats:.1%}.", flush=True)
 

@@ -36,7 +36,7 @@ def predict(model: Model, sequences: list[list[int]]) -> Tensor:
     return logits
 
 
-def measure_spreads(model: Model, sequences: list[list[int]]) -> None:
+def measure_spreads(model: Model, sequences: list[list[int]], strength: float = 1) -> None:
     """Record how large each input of each linear layer runs.
 
     A few inputs are far larger than the rest, and would leave the rest few of a token's 7 bits. The engine divides
@@ -53,7 +53,7 @@ def measure_spreads(model: Model, sequences: list[list[int]]) -> None:
         hook.remove()
     for linear, found in powers.items():
         size = torch.stack(found).mean(0) ** 0.25
-        linear.spread.copy_((size / size.median()).sqrt().clamp(0.5, 16))
+        linear.spread.copy_((size / size.median()).sqrt().clamp(0.5, 16) ** strength)
 
 
 def train(

@@ -42,7 +42,9 @@ def amount_claims(title: str, sentence: str) -> Iterator[Labelled]:
         return
     found = random.choice(amounts)
     value, unit = float(found[1].replace(",", "") + (found[2] or "")), found[3]
-    if value < 10 or re.search(r"(?:\b[Tt]he|\ba|[A-Z]\w*|\d|\bto|\band|\bsome|'s|ranking of) $", claim[: found.start()]):
+    if value < 10 or re.search(
+        r"(?:\b[Tt]he|\ba|[A-Z]\w*|\d|\bto|\band|\bsome|'s|ranking of) $", claim[: found.start()]
+    ):
         return
     if unit in LARGER and value >= 1000 and random.random() < 0.7:
         value, unit = value / 1000, LARGER[unit]

@@ -67,7 +67,9 @@ def main() -> None:
         "sequences": sequences,
     }
     for recipe, backbone in ((selector, "small"), (verifier, "small"), (second, "base")):
-        reference[recipe.__name__] = outputs(args.backbones / backbone, recipe.trained(args.backbones, torch.float32), sequences)
+        reference[recipe.__name__] = outputs(
+            args.backbones / backbone, recipe.trained(args.backbones, torch.float32), sequences
+        )
     (MODELS.parent / "tests/reference.json").write_text(json.dumps(reference) + "\n", encoding="utf-8")
 
 

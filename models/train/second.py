@@ -20,6 +20,8 @@ ADAPTED_FROM = 6
 ROWS = 9_000
 # Before this share of its batches it is not yet adapted enough to teach.
 TEACHES_FROM = 0.1
+# The base model's largest inputs meet its largest weights, so evening them out in full would blunt the other weights.
+SPREAD_STRENGTH = 0.5
 
 
 def new_second(backbones: Path, dtype: torch.dtype = TRAINING_TYPE) -> Model:
@@ -51,7 +53,7 @@ def main() -> None:
             return label_loss(logits, batch)
 
         train(model, batches, loss, 4e-4, checkpoint)
-    measure_spreads(model, [example.tokens for example in examples])
+    measure_spreads(model, [example.tokens for example in examples], SPREAD_STRENGTH)
     model.save(ADAPTER)
 
 

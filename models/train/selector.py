@@ -89,7 +89,9 @@ def teach(model: Model, groups: list[Group], tokenize: PairTokenizer, rate: floa
         scores = scores.view(len(batch), -1)
         is_gold = torch.zeros_like(scores)
         is_gold[:, 0] = 1
-        opinions = [gold if found.opinion is None else found.opinion for found, gold in zip(batch, is_gold, strict=True)]
+        opinions = [
+            gold if found.opinion is None else found.opinion for found, gold in zip(batch, is_gold, strict=True)
+        ]
         ranking = functional.cross_entropy(scores, is_gold.lerp(torch.stack(opinions), TEACHER_SHARE))
         # The second term makes a score mean the same for every claim: the log odds of being evidence.
         return ranking + functional.binary_cross_entropy_with_logits(scores, is_gold)

@@ -93,7 +93,7 @@ export interface Result {
   scores: Scores;
   /** Refuted surely enough to underline. */
   dubious: boolean;
-  /** The fewest sentences that settle the claim, or the closest five if none do. */
+  /** The fewest sentences that settle the claim, or the closest, up to five, if none do. */
   evidence: Evidence[];
   stages?: Stages;
 }

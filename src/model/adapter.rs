@@ -20,7 +20,8 @@ pub fn merge_layer(config: &Config, base: &Tensors, adapter: &Tensors, index: us
                 // An adapter may leave the lower layers as they are.
                 Err(_) => (Matrix::zeros(1, inputs), Matrix::zeros(outputs, 1)),
             };
-            merge(&base.quantized(name, outputs, inputs)?, &up, &down, &spread, &mut merged.weight);
+            let (weights, outliers) = (base.quantized(name, outputs, inputs)?, base.outliers(name)?);
+            merge(&weights, &outliers, &up, &down, &spread, &mut merged.weight);
             merged.bias.extend(base.vector(&format!("{name}.bias"), outputs)?);
         }
         Ok(merged)
@@ -35,16 +36,26 @@ pub fn merge_layer(config: &Config, base: &Tensors, adapter: &Tensors, index: us
     })
 }
 
-/// Appends `base + up × down` to `merged`, with each column times its `spread`. It takes a few rows at a time, so that
-/// the floats never fill memory.
-fn merge(base: &QuantizedMatrix, up: &Matrix, down: &Matrix, spread: &[f32], merged: &mut QuantizedMatrix) {
-    let columns = base.columns;
+/// Appends `base + up × down` to `merged`, with each column times its `spread`. The `outliers` replace weights of
+/// `base`. It takes a few rows at a time, so that the floats never fill memory.
+fn merge(
+    base: &QuantizedMatrix,
+    outliers: &[(usize, f32)],
+    up: &Matrix,
+    down: &Matrix,
+    spread: &[f32],
+    merged: &mut QuantizedMatrix,
+) {
+    let (columns, mut outliers) = (base.columns, outliers.iter().peekable());
     let (mut rows, mut original) = (Matrix::zeros(TILE_ROWS, columns), vec![0.0; columns]);
     merged.values.reserve_exact(base.values.len());
     for first in (0..base.height()).step_by(TILE_ROWS) {
         product(Panel::of(up, 0).tile(first), Panel::of(down, 0), columns, &mut rows.values, columns);
         for (offset, row) in rows.rows_mut().enumerate() {
             base.dequantize_row(first + offset, &mut original);
+            while let Some((place, weight)) = outliers.next_if(|(place, _)| place / columns == first + offset) {
+                original[place % columns] = *weight;
+            }
             for ((value, original), spread) in row.iter_mut().zip(&original).zip(spread) {
                 *value = (*value + original) * spread;
             }

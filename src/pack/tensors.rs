@@ -72,6 +72,16 @@ impl Tensors {
         Ok(QuantizedMatrix { columns, values, scales })
     }
 
+    /// The weights that `name` keeps as floats, if any, each with its place in the matrix. Places ascend.
+    pub fn outliers(&self, name: &str) -> Result<Vec<(usize, f32)>> {
+        let Ok(count) = self.height(&format!("{name}.outliers")) else { return Ok(Vec::new()) };
+        let (Dtype::U32, places) = self.data(&format!("{name}.places"), &[count])? else {
+            return Err(damaged(format!("{name}.places does not hold U32")));
+        };
+        let places = places.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes) as usize);
+        Ok(places.zip(self.vector(&format!("{name}.outliers"), count)?).collect())
+    }
+
     /// `name.weight` and `name.bias`.
     pub fn norm(&self, name: &str, length: usize, epsilon: f32) -> Result<Norm> {
         let scale = self.vector(&format!("{name}.weight"), length)?;

@@ -3,14 +3,16 @@
 use super::{Reader, Reading, Sentence};
 use crate::error::Result;
 
+/// From this, retrieval ends.
 pub const SUFFICIENT_FROM: f32 = 0.5;
+/// From this, the judge reads no further sentence. It is higher, since one more sentence costs less than a request.
 const STOP_FROM: f32 = 0.9;
 /// When the judge gives all the sentences less than this, no part of them is worth reading. That saves over a third of
 /// the judge's passes.
 const HOPELESS_BELOW: f32 = 0.3;
 
 pub struct Judgement {
-    /// How many of the first sentences suffice. If they never do, all stay.
+    /// How many of the first sentences suffice. If they never do, all of them.
     pub kept: usize,
     /// Of the first sentence, the first two, and so on, as far as the judge went.
     pub of_prefixes: Vec<Reading>,

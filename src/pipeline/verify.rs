@@ -1,9 +1,12 @@
 //! Stage 4: the verdict.
 
 use super::subject::{About, about};
-use super::{Case, Reader, Reading, Sentence};
+use super::{Case, Ranked, Reader, Reading, Sentence};
 use crate::error::Result;
 use serde::Serialize;
+
+/// When the judge picks out no sentences, those with this share of the best one's relevance are quoted.
+const CLOSE_SHARE: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -69,7 +72,10 @@ pub async fn verify(case: &Case<'_, impl Reader>, topic: Option<&str>, given: bo
         let reading = case.reader.read_again(case.claim, &evidence).await?;
         (scores, second) = (larger.weights.combine(judgement, relevance, Some(reading.scores)), Some(reading));
     }
-    evidence.truncate(judgement.kept);
+    let is_close = |ranked: &&Ranked| ranked.relevance >= CLOSE_SHARE * relevance;
+    let kept =
+        if judgement.kept < evidence.len() { judgement.kept } else { case.ranked.iter().take_while(is_close).count() };
+    evidence.truncate(kept);
 
     let about = about(case.claim, topic, &evidence, given);
     if about == About::SomebodyElse {

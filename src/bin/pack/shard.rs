@@ -5,6 +5,10 @@ use dubito::engine::cpu::math::normalize;
 use dubito::engine::{Config, Matrix, QuantizedMatrix};
 use dubito::pack::{Tensors, nibbles};
 use safetensors::tensor::{Dtype, TensorView};
+use std::cmp::Reverse;
+
+/// In four bits, one weight in so many is kept as a float. Rounding the few largest would cost more than all the rest.
+const WEIGHTS_PER_OUTLIER: usize = 320;
 
 #[derive(Clone, Copy)]
 pub enum Bits {
@@ -38,6 +42,18 @@ impl Shard {
         }
     }
 
+    /// Moves the largest weights out of `matrix`.
+    fn take_outliers(&mut self, name: &str, matrix: &mut Matrix) {
+        let values = &mut matrix.values;
+        let mut places: Vec<u32> = (0..).take(values.len()).collect();
+        places.sort_by_key(|&place| Reverse(values[place as usize].abs().to_bits()));
+        places.truncate(values.len() / WEIGHTS_PER_OUTLIER);
+        places.sort_unstable();
+        let outliers: Vec<f32> = places.iter().map(|&place| std::mem::take(&mut values[place as usize])).collect();
+        self.floats(format!("{name}.outliers"), &[places.len()], &outliers);
+        self.0.push((format!("{name}.places"), Dtype::U32, vec![places.len()], bytemuck::cast_slice(&places).to_vec()));
+    }
+
     fn copy_vector(&mut self, name: String, source: &Tensors, source_name: String) -> Result<()> {
         let length = source.height(&source_name)?;
         self.floats(name, &[length], &source.vector(&source_name, length)?);
@@ -69,7 +85,11 @@ pub fn layer(backbone: &Tensors, config: &Config, index: usize, bits: Bits) -> R
         ("expand", "intermediate.dense", wide, hidden),
         ("contract", "output.dense", hidden, wide),
     ] {
-        shard.quantized(name, &backbone.matrix(&format!("{prefix}.{source}.weight"), outputs, inputs)?, bits);
+        let mut weight = backbone.matrix(&format!("{prefix}.{source}.weight"), outputs, inputs)?;
+        if matches!(bits, Bits::Four) {
+            shard.take_outliers(name, &mut weight);
+        }
+        shard.quantized(name, &weight, bits);
         shard.copy_vector(format!("{name}.bias"), backbone, format!("{prefix}.{source}.bias"))?;
     }
     shard.copy_norm("attention_norm", backbone, &format!("{prefix}.attention.output"))?;
