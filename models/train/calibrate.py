@@ -9,13 +9,16 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from common import LABELS, MODELS, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, options
 
 # How much a claim of each set counts.
-SETS = {"fever": 1.0, "fm2-gold": 1.0, "fm2-wiki": 0.5, "fm2-withheld": 0.5}
+SETS = {"fever": 1.0, "fm2-gold": 0.7, "fm2-wiki": 0.5, "fm2-withheld": 0.5}
 # The share of true claims that may be marked. The promise is 1%, and unseen claims need a margin.
 FALSE_FLAGS = 0.006
+# The same for Fool Me Twice, whose true claims were written to look false.
+TRICKY_FALSE_FLAGS = 0.02
 SURE_FROM = 0.8
 # Pulls the weights towards a plain mean of the readings.
 STIFFNESS = 0.02
@@ -29,10 +32,9 @@ class Result(NamedTuple):
     relevance: float
 
     @property
-    def right(self) -> list[bool]:
-        """A claim whose evidence was withheld may be supported by what is left, or not."""
-        fair = (SUPPORTED, NOT_ENOUGH_INFO) if self.source == "fm2-withheld" else (self.label,)
-        return [label in fair for label in LABELS]
+    def right(self) -> int:
+        """But for the claims whose evidence was withheld, no natural claim would be "not enough info"."""
+        return LABELS.index(NOT_ENOUGH_INFO if self.source == "fm2-withheld" else self.label)
 
 
 def read_results(folder: Path) -> list[Result]:
@@ -61,7 +63,7 @@ def fit(results: list[Result], readings: list[str]) -> Tensor:
 
     def loss() -> Tensor:
         optimizer.zero_grad()
-        surprise = -(x @ weights).log_softmax(-1).masked_fill(~right, -torch.inf).logsumexp(-1)
+        surprise = functional.cross_entropy(x @ weights, right, reduction="none")
         value = (surprise * counts).sum() / counts.sum() + STIFFNESS * (weights - plain)[:-1].square().sum()
         value.backward()
         return value
@@ -88,9 +90,9 @@ def is_unsure(scores: Tensor, sure_from: float) -> Tensor:
 def dubious_from(results: list[Result], scores: Tensor) -> float:
     """The lowest score that marks few enough true claims, both of FEVER's and of the naturally worded ones."""
     limits = [0.5]
-    for is_fever in (True, False):
+    for is_fever, allowed in ((True, FALSE_FLAGS), (False, TRICKY_FALSE_FLAGS)):
         true = [r.label == SUPPORTED and (r.source == "fever") == is_fever for r in results]
-        limits.append(scores[true, LABELS.index(REFUTED)].quantile(1 - FALSE_FLAGS).item())
+        limits.append(scores[true, LABELS.index(REFUTED)].quantile(1 - allowed).item())
     return round(max(limits), 3)
 
 
