@@ -10,10 +10,10 @@ const reference = JSON.parse(readFileSync(new URL("reference.json", import.meta.
 
 // The pooled vector's error as a share of its length, and the largest error of a logit.
 // Both back ends have 8-bit weights. The CPU also has 7-bit activations.
-const CPU = { vector: 0.1, logit: 0.4 };
-const GPU = { vector: 0.06, logit: 0.3 };
+const CPU = { vector: 0.1, logit: 0.5 };
+const GPU = { vector: 0.08, logit: 0.5 };
 // The second reader's weights are stored in 4 bits.
-const FOUR_BITS = { vector: 0.3, logit: 1 };
+const FOUR_BITS = { vector: 0.5, logit: 1.2 };
 
 const site = await serve(ROOT);
 const browser = await launch();

@@ -91,7 +91,10 @@ test("a damaged download is not cached, and what came before it is", async () =>
   site.intercept = (request, response) => request.url.includes("layer-05") && response.end("<html>Not here</html>");
   assert.equal(await verifyAnew(), "pack-damaged");
   const layers = (await cachedFiles()).map((file) => file.split(".")[0]);
-  assert.ok(layers.includes("layer-00") && !layers.includes("layer-05") && !layers.includes("manifest"), `${layers}`);
+  assert.ok(
+    layers.includes("small-layer-00") && !layers.includes("small-layer-05") && !layers.includes("manifest"),
+    `${layers}`,
+  );
 });
 
 test("a pack loads without a cache", async () => {

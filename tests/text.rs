@@ -1,4 +1,4 @@
-use dubito::text::{Mentions, mark_exponents, sentences, terms, tidy};
+use dubito::text::{Mentions, mark_exponents, sentences, terms, tidy, with_capitals};
 
 fn split(text: &str) -> Vec<&str> {
     sentences(text).into_iter().map(|range| &text[range]).collect()
@@ -104,4 +104,11 @@ fn any_text_splits_without_loss_and_without_panic() {
             "{words:?}"
         );
     }
+}
+
+#[test]
+fn a_claim_without_capitals_takes_those_of_the_evidence() {
+    let text = "The Baker family left Åbo for NASA. A baker stayed.";
+    assert_eq!(with_capitals("the baker left åbo, for nasa's sake.", text), "the baker left Åbo, for NASA's sake.");
+    assert_eq!(with_capitals("Nobody left åbo", text), "Nobody left åbo");
 }

@@ -48,7 +48,7 @@ def main() -> None:
 
         def combine(weights: dict[str, Any], **logits: Tensor) -> Tensor:
             readings = {name: found[:-1].softmax(0).tolist() for name, found in logits.items()}
-            x = inputs([Result("fever", result["label"], readings, relevance[order[0]])], list(readings))
+            x = inputs([Result("fever", result["label"], readings)], list(readings))
             return (x @ from_json(weights, list(readings))).softmax(-1)
 
         whole = read(reader, KEPT)

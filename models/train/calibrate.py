@@ -14,11 +14,9 @@ from torch.nn import functional
 from common import LABELS, MODELS, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, options
 
 # How much a claim of each set counts.
-SETS = {"fever": 1.0, "fm2-gold": 0.7, "fm2-wiki": 0.5, "fm2-withheld": 0.5}
+SETS = {"fever": 1.0, "fm2-gold": 1.0, "fm2-wiki": 0.5, "fm2-withheld": 0.5}
 # The share of true claims that may be marked. The promise is 1%, and unseen claims need a margin.
-FALSE_FLAGS = 0.006
-# The same for Fool Me Twice, whose true claims were written to look false.
-TRICKY_FALSE_FLAGS = 0.02
+FALSE_FLAGS = 0.008
 SURE_FROM = 0.8
 # Pulls the weights towards a plain mean of the readings.
 STIFFNESS = 0.02
@@ -29,7 +27,6 @@ class Result(NamedTuple):
     source: str
     label: str
     readings: dict[str, list[float]]
-    relevance: float
 
     @property
     def right(self) -> int:
@@ -44,20 +41,20 @@ def read_results(folder: Path) -> list[Result]:
             found = json.loads(line)
             if readings := found["stages"].get("readings"):
                 scores = {name: list(r["scores"].values()) for name, r in readings.items() if name != "prefixes"}
-                results.append(Result(source, found["label"], scores, found["stages"]["ranked"][0]["relevance"]))
+                results.append(Result(source, found["label"], scores))
     return results
 
 
 def inputs(results: list[Result], readings: list[str]) -> Tensor:
     """As `src/pipeline/calibration.rs` takes them. The last, the logarithm of e, carries the bias."""
-    rows = [[*(score for name in readings for score in r.readings[name]), r.relevance, torch.e] for r in results]
+    rows = [[*(score for name in readings for score in r.readings[name]), torch.e] for r in results]
     return torch.tensor(rows).clamp(min=LEAST_PROBABILITY).log()
 
 
 def fit(results: list[Result], readings: list[str]) -> Tensor:
     x, right = inputs(results, readings), torch.tensor([result.right for result in results])
     counts = torch.tensor([SETS[result.source] for result in results])
-    plain = torch.cat([torch.eye(3) / len(readings)] * len(readings) + [torch.zeros(2, 3)])
+    plain = torch.cat([torch.eye(3) / len(readings)] * len(readings) + [torch.zeros(1, 3)])
     weights = plain.clone().requires_grad_()
     optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
 
@@ -73,13 +70,13 @@ def fit(results: list[Result], readings: list[str]) -> Tensor:
 
 
 def as_json(weights: Tensor) -> dict[str, Any]:
-    *rows, relevance, bias = [[round(weight, 3) for weight in row] for row in weights.tolist()]
+    *rows, bias = [[round(weight, 3) for weight in row] for row in weights.tolist()]
     second = rows[6:] or [[0, 0, 0]] * 3
-    return {"judged": rows[:3], "all": rows[3:6], "second": second, "relevance": relevance, "bias": bias}
+    return {"judged": rows[:3], "all": rows[3:6], "second": second, "bias": bias}
 
 
 def from_json(weights: dict[str, Any], readings: list[str]) -> Tensor:
-    return torch.tensor([*(row for name in readings for row in weights[name]), weights["relevance"], weights["bias"]])
+    return torch.tensor([*(row for name in readings for row in weights[name]), weights["bias"]])
 
 
 def is_unsure(scores: Tensor, sure_from: float) -> Tensor:
@@ -90,9 +87,9 @@ def is_unsure(scores: Tensor, sure_from: float) -> Tensor:
 def dubious_from(results: list[Result], scores: Tensor) -> float:
     """The lowest score that marks few enough true claims, both of FEVER's and of the naturally worded ones."""
     limits = [0.5]
-    for is_fever, allowed in ((True, FALSE_FLAGS), (False, TRICKY_FALSE_FLAGS)):
+    for is_fever in (True, False):
         true = [r.label == SUPPORTED and (r.source == "fever") == is_fever for r in results]
-        limits.append(scores[true, LABELS.index(REFUTED)].quantile(1 - allowed).item())
+        limits.append(scores[true, LABELS.index(REFUTED)].quantile(1 - FALSE_FLAGS).item())
     return round(max(limits), 3)
 
 

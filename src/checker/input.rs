@@ -51,7 +51,10 @@ pub struct Query {
 impl Query {
     pub(super) fn tidy_claim(&self) -> Result<String> {
         Limit::CLAIM.check([&self.claim])?;
-        let claim = tidy(&self.claim);
+        // Emoji state nothing, and are unknown words to the models. The gap is for ♭, ♮ and ♯.
+        let is_emoji =
+            |c| matches!(c, '\u{2600}'..='\u{266c}' | '\u{2670}'..='\u{27bf}' | '\u{fe0f}' | '\u{1f000}'..='\u{1faff}');
+        let claim = tidy(&self.claim.replace(is_emoji, " "));
         if !claim.contains(char::is_alphanumeric) {
             return Err(ErrorKind::InvalidInput.because("The claim has no words."));
         }

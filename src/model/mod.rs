@@ -12,6 +12,7 @@ use crate::engine::{Backend, Encoder, MAX_TOKENS, Matrix, Norm, QuantizedMatrix}
 use crate::error::{ErrorKind, Result};
 use crate::pack::{EMBEDDING_ROWS, Job};
 use crate::pipeline::{Calibration, Reader, Reading, Scores, Sentence};
+use crate::text::with_capitals;
 use adapter::Head;
 use serde::Serialize;
 use std::rc::Rc;
@@ -78,7 +79,10 @@ impl<B: Backend> Models<B> {
     }
 
     async fn reading(&self, job: Job, claim: &str, evidence: &[Sentence]) -> Result<Reading> {
-        let pair = self.input.pair(evidence, &self.input.claim(claim)?, MAX_TOKENS)?;
+        let text: Vec<&str> = evidence.iter().flat_map(|sentence| [&*sentence.page.title, &sentence.text]).collect();
+        // Capitals may take a claim that was admitted past the limit.
+        let claim = self.input.claim(&with_capitals(claim, &text.join(" "))).or_else(|_| self.input.claim(claim))?;
+        let pair = self.input.pair(evidence, &claim, MAX_TOKENS)?;
         let logits = self.run(job, &[pair]).await?.remove(0).logits;
         Ok(Reading { scores: Scores::from_logits([logits[0], logits[1], logits[2]]), sufficiency: sigmoid(logits[3]) })
     }

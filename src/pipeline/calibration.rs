@@ -13,8 +13,6 @@ pub struct Weights {
     pub judged: [[f32; 3]; 3],
     pub all: [[f32; 3]; 3],
     pub second: [[f32; 3]; 3],
-    /// For the logarithm of the best sentence's relevance.
-    pub relevance: [f32; 3],
     pub bias: [f32; 3],
 }
 
@@ -35,12 +33,12 @@ pub struct SecondCalibration {
 }
 
 impl Weights {
-    pub fn combine(&self, judgement: &Judgement, relevance: f32, second: Option<Scores>) -> Scores {
+    pub fn combine(&self, judgement: &Judgement, second: Option<Scores>) -> Scores {
         let readings = [(judgement.of_kept().scores, &self.judged), (judgement.of_all.scores, &self.all)];
         let readings = readings.into_iter().chain(second.map(|scores| (scores, &self.second)));
         let inputs = readings.flat_map(|(scores, weights)| scores.to_array().into_iter().zip(weights));
         let mut logits = self.bias;
-        for (input, weights) in inputs.chain([(relevance, &self.relevance)]) {
+        for (input, weights) in inputs {
             for (logit, weight) in logits.iter_mut().zip(weights) {
                 *logit += weight * input.max(LEAST_PROBABILITY).ln();
             }

@@ -64,15 +64,15 @@ pub async fn verify(case: &Case<'_, impl Reader>, topic: Option<&str>, given: bo
     let Some(judgement) = &case.judgement else {
         return Ok(Ruling { scores: Scores::NO_EVIDENCE, dubious: false, evidence: Vec::new(), second: None });
     };
-    let (calibration, mut evidence, relevance) = (case.reader.calibration(), case.best(), case.ranked[0].relevance);
-    let (mut scores, mut second) = (calibration.weights.combine(judgement, relevance, None), None);
+    let (calibration, mut evidence) = (case.reader.calibration(), case.best());
+    let (mut scores, mut second) = (calibration.weights.combine(judgement, None), None);
     if let Some(larger) = &calibration.second
         && scores.supported.max(scores.not_enough_info) < larger.sure_from
     {
         let reading = case.reader.read_again(case.claim, &evidence).await?;
-        (scores, second) = (larger.weights.combine(judgement, relevance, Some(reading.scores)), Some(reading));
+        (scores, second) = (larger.weights.combine(judgement, Some(reading.scores)), Some(reading));
     }
-    let is_close = |ranked: &&Ranked| ranked.relevance >= CLOSE_SHARE * relevance;
+    let is_close = |ranked: &&Ranked| ranked.relevance >= CLOSE_SHARE * case.ranked[0].relevance;
     let kept =
         if judgement.kept < evidence.len() { judgement.kept } else { case.ranked.iter().take_while(is_close).count() };
     evidence.truncate(kept);

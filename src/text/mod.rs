@@ -6,4 +6,4 @@ mod words;
 
 pub use mentions::{Mention, Mentions, opens_with_pronoun};
 pub use sentences::sentences;
-pub use words::{is_stop_word, mark_exponents, terms, tidy, words};
+pub use words::{is_stop_word, mark_exponents, terms, tidy, with_capitals, words};

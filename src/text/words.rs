@@ -50,6 +50,22 @@ pub fn tidy(text: &str) -> String {
     words.join(" ")
 }
 
+/// A claim without capitals gets those of the words that `text` writes only with them. The models read it far better so.
+pub fn with_capitals<'a>(claim: &'a str, text: &str) -> Cow<'a, str> {
+    if claim.contains(char::is_uppercase) {
+        return claim.into();
+    }
+    let is_gap = |c: char| !c.is_alphanumeric();
+    let respell = |part: &str| {
+        let word = part.trim_end_matches(is_gap);
+        let spellings = text.split(is_gap).filter(|spelling| spelling.to_lowercase() == word);
+        // Lower case sorts after capitals.
+        let spelling = spellings.max().filter(|_| !is_stop_word(word)).unwrap_or(word);
+        format!("{spelling}{}", &part[word.len()..])
+    };
+    claim.split_inclusive(is_gap).map(respell).collect()
+}
+
 /// Writes 10²³ as 10^23. The tokenizer would make it 1023.
 pub fn mark_exponents(text: &str) -> Cow<'_, str> {
     let raised = |c: char| "⁰¹²³⁴⁵⁶⁷⁸⁹⁻".contains(c);
