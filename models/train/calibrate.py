@@ -15,8 +15,10 @@ from common import LABELS, MODELS, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, options
 
 # How much a claim of each set counts.
 SETS = {"fever": 1.0, "fm2-gold": 1.0, "fm2-wiki": 0.5, "fm2-withheld": 0.5}
-# The share of true claims that may be marked. The promise is 1%, and unseen claims need a margin.
-FALSE_FLAGS = 0.008
+# The share of true claims that may be marked.
+FALSE_FLAGS = 0.01
+# Added to the threshold, since unseen claims and other back ends score a little differently.
+MARGIN = 0.015
 SURE_FROM = 0.8
 # Pulls the weights towards a plain mean of the readings.
 STIFFNESS = 0.02
@@ -90,7 +92,7 @@ def dubious_from(results: list[Result], scores: Tensor) -> float:
     for is_fever in (True, False):
         true = [r.label == SUPPORTED and (r.source == "fever") == is_fever for r in results]
         limits.append(scores[true, LABELS.index(REFUTED)].quantile(1 - FALSE_FLAGS).item())
-    return round(max(limits), 3)
+    return round(max(limits) + MARGIN, 3)
 
 
 def main() -> None:
