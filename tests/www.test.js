@@ -48,7 +48,7 @@ test("a typed claim shows progress, and is refuted with linked, attributed evide
     "it downloads before it is asked to",
   );
   let release;
-  await page.route("**/layer-09*", (route) =>
+  await page.route("**/small-layer-09*", (route) =>
     new Promise((resolve) => (release = resolve)).then(() => route.continue()),
   );
   await check(page, FALSE_CLAIM);
