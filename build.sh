@@ -90,7 +90,7 @@ case ${1:-build} in
     need_data
     need_torch
     need_backbones small base ranker
-    for name in vocabulary selector rows reading_rows second verifier reference; do
+    for name in vocabulary selector rows reading_rows mixed_rows second verifier extractor reference; do
       step "Running the $name recipe"
       recipe "$name" "${@:2}"
     done

@@ -1,12 +1,10 @@
 // Tables of measures, from the results of `verify` with `explain`. Each result also has its `label`.
 import { lineOf, score } from "./fever.js";
-import { mean } from "./setup.js";
+import { percent, share } from "./setup.js";
 
 const LABELS = ["supported", "refuted", "not-enough-info"];
 const BINS = 10;
 
-const percent = (share) => (100 * share).toFixed(1);
-const share = (results, test) => percent(mean(results.map(test)));
 const labelled = (results, label) => results.filter((result) => result.label === label);
 const isRight = ({ verdict, label }) => verdict === label;
 const isDubious = ({ dubious }) => dubious;
@@ -96,7 +94,7 @@ export function readings(results, pages) {
   const row = (name, ...how) => [name, ...Object.values(feverScores(results, pages, ...how)).map(percent)];
   return [
     ["The verifier reads", "Label accuracy", "FEVER score", "Evidence precision", "Evidence recall", "Evidence F1"],
-    row("Five sentences", reading("all"), (result) => best(result, 5)),
+    row("Up to five sentences", reading("all"), (result) => best(result, result.stages.readings?.sentences ?? 0)),
     row("Judged evidence", reading("judged")),
     row("Combined (shipped)"),
   ];

@@ -1,7 +1,5 @@
-// The scoring sets, as rows of { claim, label, gold?, options }. `options` go to `verify`.
-import { parseRows, readData } from "./setup.js";
-
-const read = (name) => parseRows(readData(name));
+// The scoring sets of claims, as rows of { claim, label, gold?, options }. `options` go to `verify`.
+import { read } from "./setup.js";
 
 /** The page without the sentences that settle the claim. */
 function withheld({ topic, evidence }, pages) {

@@ -10,6 +10,8 @@ pub enum ErrorKind {
     InvalidOption,
     InvalidInput,
     InputTooLarge,
+    NotEnglish,
+    PageNotFound,
     Aborted,
     PackUnavailable,
     PackDamaged,
@@ -48,6 +50,11 @@ impl Error {
 
     pub fn retry_after(&self) -> Option<f64> {
         self.retry_after
+    }
+
+    /// For a text that was held to a claim's limits, and has another name.
+    pub fn about(self, name: &str) -> Self {
+        Self { message: self.message.replacen("The claim", name, 1), ..self }
     }
 
     pub fn with_retry_after(self, seconds: f64) -> Self {

@@ -1,4 +1,5 @@
-//! Dubito's logic. Data flows one way: claim → pages → ranked sentences → sufficient evidence → verdict.
+//! Dubito's logic. Data flows one way: text → claims → pages → ranked sentences → sufficient evidence → verdict →
+//! correction.
 //!
 //! The stages do no I/O of their own, and only `wasm` knows about JavaScript, so everything else runs natively too.
 
@@ -8,9 +9,12 @@ pub mod checker;
 pub mod clock;
 pub mod engine;
 pub mod error;
+pub mod facts;
 pub mod model;
 pub mod pack;
 pub mod pipeline;
+pub mod posts;
+pub mod prose;
 pub mod text;
 #[cfg(target_arch = "wasm32")]
 mod wasm;

@@ -35,8 +35,9 @@ async function outputsOf({ dist, build, pages, sequences, secondLengths = sequen
   const selector = await session.call("run", { job: "selector", sequences });
   const verifier = await session.call("run", { job: "verifier", sequences });
   const second = await session.call("run", { job: "second", sequences: sequences.slice(0, secondLengths) });
+  const extractor = await session.call("run", { job: "extractor", sequences: sequences.slice(0, secondLengths) });
   session.close(new Error("done"));
-  return { selector, verifier, second };
+  return { selector, verifier, second, extractor };
 }
 
 function assertClose(t, outputs, tolerance) {

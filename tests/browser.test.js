@@ -9,6 +9,7 @@ import { ROOT, SAMPLE_PAGES } from "./support/wiki.js";
 
 const DIST = join(ROOT, "pkg/dist");
 const manifest = JSON.parse(readFileSync(join(DIST, "models/fast/manifest.json"), "utf8"));
+manifest.files = manifest.files.filter(({ lazy }) => !lazy);
 const site = await serve(DIST);
 const browser = await launch();
 after(async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -28,7 +28,7 @@ test("one claim is checked against a wiki, with its sentence and link", async (t
   assert.deepEqual([status, stderr], [0, ""]);
   assert.match(
     stdout,
-    /^refuted \(\d+%, dubious\): Damon.*\n {2}"His debut .* 2014\."\n {4}Damon Albarn, http.*\/wiki\/Damon_Albarn\n$/,
+    /^refuted \(\d+%, dubious\): Damon.*\n {2}"His debut .* 2014\."\n {4}Damon Albarn, http.*\/wiki\/Damon_Albarn\n {2}Correction: "2011" → "2014"\n$/,
   );
 });
 
@@ -74,11 +74,94 @@ test("pages come as JSON or JSON Lines, and claims from standard input", () => {
   }
 });
 
+test("check prints like a linter, and its exit code tells a dubious claim from a failure", async () => {
+  mkdirSync(join(folder, "docs/node_modules"), { recursive: true });
+  file("docs/node_modules/other.md", "The Eiffel Tower was completed in 1925.");
+  file("docs/a.md", "\ufeff# Notes\r\n\r\nThe **Eiffel Tower** is in Paris. It was completed\r\nin 1925.\r\n");
+  file("docs/b.html", "<p>Canberra is the capital of Australia.</p>\n<p>La tour Eiffel est à Rome.</p>");
+  const { status, stdout } = dubito(["check", "--sample", "docs"]);
+  assert.equal(status, 1);
+  assert.deepEqual(stdout.split("\n"), [
+    "docs/a.md:3:35: dubious: It was completed in 1925.",
+    "  Checked as: Eiffel Tower was completed in 1925.",
+    `  "The company of the engineer Gustave Eiffel built it for a world's fair, and it was completed in 1889."`,
+    "    Eiffel Tower",
+    '  Correction: "1925" → "1889"',
+    "",
+    "docs/b.html:2:4: unchecked: La tour Eiffel est à Rome.",
+    "  This is not English, which is all that Dubito reads.",
+    "",
+    "3 claims checked, 1 dubious.",
+    "",
+  ]);
+  const clean = dubito(["check", "--sample", "--json"], "Hello!\nMarie Curie was born in Warsaw.");
+  assert.deepEqual(
+    [clean.status, rows(clean).map(({ line, column, verdict }) => [line, column, verdict])],
+    [0, [[2, 1, "supported"]]],
+  );
+  const missing = dubito(["check", "--sample", "missing.md", "docs/b.html"]);
+  assert.deepEqual([missing.status, /1 claim checked, 0 dubious, 1 failure/.test(missing.stdout)], [2, true]);
+  const dead = dubito(["check", "--wiki", `http://127.0.0.1:${await freePort()}/api.php`, "docs/a.md"]);
+  assert.deepEqual([dead.status, /unchecked.*\n {2}Could not reach/.test(dead.stdout)], [2, true]);
+});
+
+test("extract prints a table, JSON or wikitext", () => {
+  const args = [
+    "extract",
+    file("ada.txt", "Ada Brandt (4 May 1902 – 1988) was a Finnish chemist."),
+    "-p",
+    "birth_date,Nationality",
+    "-p",
+    "spouse",
+  ];
+  assert.match(dubito(args).stdout, /^birth_date {3}4 May 1902 {2}\d+%\nNationality {2}Finnish {5}\d+%\n$/);
+  assert.deepEqual(
+    rows(dubito([...args, "--json"]))[0].map(({ start, end }) => [start, end]),
+    [
+      [12, 22],
+      [37, 44],
+    ],
+  );
+  assert.equal(
+    dubito([...args, "--wikitext"]).stdout,
+    "{{Infobox\n| label1 = Birth date\n| data1 = 4 May 1902\n| label2 = Nationality\n| data2 = Finnish\n}}\n",
+  );
+});
+
+test("compare, conflicts and pairs read posts", () => {
+  assert.match(
+    dubito(["compare", "The lake is frozen.", "The lake is not frozen."]).stdout,
+    /^contradiction \(\d+%\)\n$/,
+  );
+  const posts = file(
+    "feed.csv",
+    "Text;Claim\n12 dead in the Aldin ferry crash;a\nAldin ferry crash kills 12;a\n\n30 dead in the Aldin ferry crash;b\nThe port is closed;c\n",
+  );
+  assert.deepEqual(
+    rows(dubito(["conflicts", "--json", posts])).map(({ lines }) => lines),
+    [
+      [2, 5],
+      [3, 5],
+    ],
+  );
+  const made = rows(dubito(["pairs", posts, file("conflicts.jsonl", '{"a": "a", "b": "b"}')]));
+  assert.deepEqual(made.map(({ label }) => label).sort(), ["contradiction", "entailment", "unknown"]);
+});
+
 test("each mistake gets a message that names it, and no verdict", async () => {
   const sample = ["verify", "--sample"];
   for (const [args, message] of [
     [[], /Usage/],
-    [["check", "text"], /no command "check"/],
+    [["prove", "text"], /no command "prove"/],
+    [[...sample, "--xml", "A claim"], /verify has no option --xml/],
+    [["extract", "--sample", "empty.txt", "more.txt"], /give one file/],
+    [["extract", file("blank.txt", " \n")], /blank\.txt is empty/],
+    [["extract", "--sample", "--page", "Nowhere"], /"Nowhere" is not among the pages/],
+    [["compare", "One text"], /two texts/],
+    [["compare", "", "A text"], /text has no words/],
+    [["conflicts", file("posts.csv", "id,tweet\n1,Hello")], /posts\.csv, line 2: there is no column "text"/],
+    [["conflicts", file("long.txt", `A post\n\n${"word ".repeat(300)}`)], /long\.txt, line 3: the post has 1499/],
+    [["pairs", file("rows.csv", "text,claim\na,b,c"), "posts.csv"], /rows\.csv, line 2: it has 3 cells/],
     [sample, /either a claim or --file/],
     [[...sample, "--wat", "A claim"], /--wat/],
     [[...sample, "--device", "tpu", "A claim"], /device/],

@@ -14,8 +14,8 @@ fn folder() -> Folder {
     Folder(concat!(env!("CARGO_MANIFEST_DIR"), "/pkg/dist/models/fast").into())
 }
 
-fn load(store: &impl Store) -> Result<Models<Cpu>> {
-    block_on(Models::load(Cpu, store, Rc::new(Immediate)))
+fn load<S: Store>(store: S) -> Result<Models<Cpu, S>> {
+    block_on(Models::load(Cpu, Rc::new(store), Rc::new(Immediate)))
 }
 
 fn reference() -> Value {
@@ -24,7 +24,7 @@ fn reference() -> Value {
 
 #[test]
 fn text_becomes_the_tokens_that_training_saw() {
-    let input = load(&folder()).unwrap().input;
+    let input = load(folder()).unwrap().input;
     for case in reference()["tokenized"].as_array().unwrap() {
         let evidence: Vec<(String, String)> = from_value(case["evidence"].clone()).unwrap();
         let sentence = |(title, text)| Sentence { page: Rc::new(Page { title, ..Page::default() }), text };
@@ -40,7 +40,7 @@ fn text_becomes_the_tokens_that_training_saw() {
 
 #[test]
 fn a_sequence_gets_the_same_output_alone_and_in_a_batch() {
-    let models = load(&folder()).unwrap();
+    let models = load(folder()).unwrap();
     let sequences: Vec<Vec<u32>> = from_value(reference()["sequences"].clone()).unwrap();
     let together = block_on(models.run(Job::Selector, &sequences[..4])).unwrap();
     for (tokens, together) in sequences.iter().zip(together) {
@@ -85,7 +85,7 @@ impl Store for Altered {
         Ok(serde_json::to_vec(&self.manifest).unwrap())
     }
 
-    async fn download(&self, entry: &Entry) -> Result<Vec<u8>> {
+    async fn download(self, entry: &Entry) -> Result<Vec<u8>> {
         if entry.name == self.name { Ok(self.bytes.clone()) } else { folder().download(entry).await }
     }
 }
@@ -99,18 +99,18 @@ fn a_pack_that_is_wrong_inside_is_refused_although_its_hashes_match() {
         Altered::spec("/backbones/0/encoder/hidden_size", json!(128)),
         Altered::spec("/backbones/0/encoder/hidden_size", json!(0)),
         Altered::spec("/backbones/0/encoder/position_buckets", json!(0)),
-        Altered::spec("/backbones/0/adapters/0/layers", json!(5)),
-        Altered::spec("/backbones/0/adapters/1/job", json!("selector")),
+        Altered::spec("/backbones/0/adapters/1/layers", json!(5)),
+        Altered::spec("/backbones/0/adapters/2/job", json!("selector")),
         Altered::spec("/vocabulary_size", json!(u32::MAX)),
     ] {
-        assert_eq!(load(&pack).err().unwrap().kind(), ErrorKind::PackDamaged, "{}", pack.name);
+        assert_eq!(load(pack).err().unwrap().kind(), ErrorKind::PackDamaged, "{}", pack.name);
     }
 }
 
 #[test]
 fn a_device_that_gets_the_probe_wrong_is_not_used() {
     assert_eq!(
-        load(&Altered::spec("/backbones/0/adapters/1/probe/logits/0", json!(50))).err().unwrap().kind(),
+        load(Altered::spec("/backbones/0/adapters/2/probe/logits/0", json!(50))).err().unwrap().kind(),
         ErrorKind::DeviceFailed
     );
 }

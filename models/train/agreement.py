@@ -1,7 +1,7 @@
 """How often a shipped pack gives the verdict of the float models.
 
 Takes the FEVER results that `./build.sh eval` saved, and runs the models on the same candidate sentences in 32-bit
-floats. The constants mirror `src/pipeline`. A verdict on a chain keeps the chain first.
+floats. The constants mirror `src/pipeline`. As many sentences are read as the pack read, and a chain stays first.
 """
 
 import json
@@ -41,7 +41,7 @@ def main() -> None:
         relevance = predict(ranker, pairs)[:, 0].sigmoid().tolist()
         chain = [0, 1] if len(ranked) > 1 and ranked[0]["relevance"] == ranked[1]["relevance"] else []
         order = chain + sorted(range(len(chain), len(ranked)), key=lambda at: -relevance[at])
-        best = [candidates[at] for at in order[:KEPT]]
+        best = [candidates[at] for at in order[: result["stages"]["readings"]["sentences"]]]
 
         def read(model: Model, count: int) -> Tensor:
             return predict(model, [tokenize(passage(best[:count]), claim, MAX_TOKENS)])[0]

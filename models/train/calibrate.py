@@ -42,7 +42,7 @@ def read_results(folder: Path) -> list[Result]:
         for line in (folder / f"accurate.tuning.{source}.jsonl").read_text(encoding="utf-8").splitlines():
             found = json.loads(line)
             if readings := found["stages"].get("readings"):
-                scores = {name: list(r["scores"].values()) for name, r in readings.items() if name != "prefixes"}
+                scores = {name: list(r["scores"].values()) for name, r in readings.items() if isinstance(r, dict)}
                 results.append(Result(source, found["label"], scores))
     return results
 

@@ -48,7 +48,9 @@ def measure_spreads(model: Model, sequences: list[list[int]], strength: float = 
         powers[linear].append(inputs[0].flatten(0, 1).float().pow(4).mean(0))
 
     hooks = [part.register_forward_pre_hook(record) for part in model.modules() if isinstance(part, AdaptedLinear)]
-    predict(model, random.sample(sequences, SPREAD_SAMPLE))
+    with torch.no_grad():
+        for batch in batch_by_length(random.sample(sequences, SPREAD_SAMPLE), len, 16):
+            model(batch)
     for hook in hooks:
         hook.remove()
     for linear, found in powers.items():

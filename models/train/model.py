@@ -51,7 +51,7 @@ class AdaptedLinear(nn.Module):
 
 
 class Model(nn.Module):
-    """The first `layers` layers, pooled on the "first" token or by their "mean", then `outputs` logits.
+    """The first `layers` layers, pooled on the "first" token, by their "mean" or "none", then `outputs` logits.
 
     Layers below `adapted_from` stay as published, which spares training their backward pass.
     """
@@ -116,8 +116,9 @@ class Model(nn.Module):
             x = self.norm(x, f"encoder.layer.{i}.attention.output.LayerNorm")
             x = x + layer["contract"](functional.gelu(layer["expand"](x)))
             x = self.norm(x, f"encoder.layer.{i}.output.LayerNorm")
-        pooled = x[:, 0] if self.pooling == "first" else (x * real[..., None]).sum(1) / real.sum(1, keepdim=True)
-        return self.head(pooled)
+        if self.pooling == "mean":
+            return self.head((x * real[..., None]).sum(1) / real.sum(1, keepdim=True))
+        return self.head(x[:, 0] if self.pooling == "first" else x)
 
     def head(self, pooled: Tensor) -> Tensor:
         return self.classifier(functional.gelu(self.pooler(pooled)))

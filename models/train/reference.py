@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from transformers import AutoModel
 
+import extractor
 import second
 import selector
 import verifier
@@ -22,6 +23,8 @@ TOKENIZED = [
     ([Sentence("Björk", "She was born in Reykjavík."), Sentence("Björk", "She sings.")], "björk isn’t “Danish”"),
     ([Sentence("A", "It cost €4,807.80 – ½ of that…"), Sentence("東京", "Ｆｕｌｌ ﬁdelity 🙂🙂.")], "Ǆ e\u0301 ☃"),
 ]
+# The extractor has three for each token.
+MOST_LOGITS = 90
 
 
 def published(backbone: Path, model: Model) -> torch.nn.Module:
@@ -40,10 +43,10 @@ def outputs(backbone: Path, model: Model, sequences: list[list[int]]) -> list[di
     found = []
     for tokens in sequences:
         states = encoder(pieces[tokens][None]).last_hidden_state[0]
-        pooled = states[0] if model.pooling == "first" else states.mean(0)
-        logits = model.head(pooled)
+        pooled = states.mean(0) if model.pooling == "mean" else states[0]
+        logits = model.head(states if model.pooling == "none" else pooled)
         torch.testing.assert_close(model([tokens])[0], logits, atol=1e-3, rtol=0)
-        found.append({"pooled": rounded(pooled), "logits": rounded(logits)})
+        found.append({"pooled": rounded(pooled), "logits": rounded(logits.flatten()[:MOST_LOGITS])})
     return found
 
 
@@ -66,7 +69,7 @@ def main() -> None:
         ],
         "sequences": sequences,
     }
-    for recipe, backbone in ((selector, "small"), (verifier, "small"), (second, "base")):
+    for recipe, backbone in ((selector, "small"), (verifier, "small"), (second, "base"), (extractor, "small")):
         reference[recipe.__name__] = outputs(
             args.backbones / backbone, recipe.trained(args.backbones, torch.float32), sequences
         )

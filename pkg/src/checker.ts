@@ -1,11 +1,26 @@
 import { chooseBuilds } from "./device.js";
-import type { Build } from "./engine.js";
+import type { Build, Calls } from "./engine.js";
 import { DubitoError, type ErrorCode, unlessAborted } from "./errors.js";
-import { checkCheckerOptions, checkVerifyArguments, copyTexts, toUrl } from "./options.js";
+import { checkArguments, checkCheckerOptions, copyTexts, toUrl } from "./options.js";
 import { PackStore } from "./pack-store.js";
 import { currentPlatform } from "./platform.js";
 import { Session, type Surroundings } from "./session.js";
-import type { Checker, CheckerOptions, Device, Result, VerifyOptions } from "./types.js";
+import type {
+  Checker,
+  CheckerOptions,
+  CheckOptions,
+  CompareOptions,
+  Comparison,
+  Conflict,
+  Device,
+  ExtractOptions,
+  ExtractPageOptions,
+  Fact,
+  Finding,
+  PageFacts,
+  Result,
+  VerifyOptions,
+} from "./types.js";
 
 /** Failures that another build of the engine may not have. */
 const BUILD_FAILURES: ErrorCode[] = ["engine-unavailable", "device-unavailable", "device-failed"];
@@ -17,6 +32,7 @@ class SessionChecker implements Checker {
   #build: Build;
   #session: Session | undefined;
   #disposal: DubitoError | undefined;
+  #checks = 0;
 
   constructor(surroundings: Surroundings, first: Build, fallback: Build | undefined) {
     this.#surroundings = surroundings;
@@ -29,14 +45,68 @@ class SessionChecker implements Checker {
   }
 
   async verify(claim: string, options: VerifyOptions = {}): Promise<Result> {
-    checkVerifyArguments(claim, options);
+    checkArguments("verify", { claim }, options);
     const { topic, evidence, explain = false, signal } = options;
-    const query = { claim, topic, evidence: copyTexts(evidence), explain };
-    const result = await unlessAborted(signal, () =>
-      this.withSession((session) => session.call("verify", query, signal)),
-    );
+    const result = await this.#call("verify", { claim, topic, evidence: copyTexts(evidence), explain }, signal);
     // The caller's own string: on its way into Rust, a lone surrogate became U+FFFD.
     return { ...result, claim };
+  }
+
+  async *check(text: string, options: CheckOptions = {}): AsyncGenerator<Finding, void, undefined> {
+    checkArguments("check", { text }, options);
+    const { topic, format = "text", explain = false, signal } = options;
+    const [id, query] = [this.#checks++, { text, topic, format, explain, from: 0 }];
+    let opened: Session | undefined;
+    const next = async (session: Session): Promise<Finding | undefined> => {
+      // The session that replaces a failed one goes on where that stopped.
+      if (session !== opened && !signal?.aborted) {
+        opened = session;
+        await session.call("open", { id, query });
+      }
+      return session.call("next", id, signal);
+    };
+    const close = (): void => void opened?.call("close", id).catch(() => {});
+    signal?.addEventListener("abort", close);
+    try {
+      for (;;) {
+        const finding = await unlessAborted(signal, () => this.withSession(next));
+        if (!finding) return;
+        query.from = finding.end;
+        yield finding;
+      }
+    } finally {
+      signal?.removeEventListener("abort", close);
+      close();
+    }
+  }
+
+  async extract(text: string, options: ExtractOptions = {}): Promise<Fact[]> {
+    checkArguments("extract", { text }, options);
+    const { subject, properties, signal } = options;
+    return this.#call("extract", { text, subject, properties }, signal);
+  }
+
+  async extractPage(title: string, options: ExtractPageOptions = {}): Promise<PageFacts> {
+    checkArguments("extractPage", { title }, options);
+    const { properties, audit = false, signal } = options;
+    return this.#call("extractPage", { title, properties, audit }, signal);
+  }
+
+  async compare(text: string, hypothesis: string, options: CompareOptions = {}): Promise<Comparison> {
+    checkArguments("compare", { text, hypothesis }, options);
+    return this.#call("compare", { text, hypothesis, posts: options.posts ?? false }, options.signal);
+  }
+
+  async conflicts(given: readonly string[], options: { signal?: AbortSignal | undefined } = {}): Promise<Conflict[]> {
+    checkArguments("conflicts", { posts: given }, options);
+    const posts = [...given];
+    const found = await this.#call("conflicts", { posts }, options.signal);
+    return found.map(({ a, b, score }) => ({ a, b, posts: [posts[a] as string, posts[b] as string], score }));
+  }
+
+  #call<Name extends keyof Calls>(name: Name, query: Calls[Name][0], signal?: AbortSignal): Promise<Calls[Name][1]> {
+    const call = (session: Session) => session.call(name, query as never, signal) as Promise<Calls[Name][1]>;
+    return unlessAborted(signal, () => this.withSession(call));
   }
 
   dispose(): void {

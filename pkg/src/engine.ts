@@ -1,7 +1,7 @@
 // The wasm builds and what they need from JavaScript. `src/wasm` is the other side.
 import { DubitoError, reason } from "./errors.js";
 import type { Platform } from "./platform.js";
-import type { Page, Result } from "./types.js";
+import type { CheckOptions, Comparison, Conflict, Fact, Finding, Page, PageFacts, Result } from "./types.js";
 
 export type Build = "simd" | "relaxed" | "webgpu";
 
@@ -12,16 +12,38 @@ export interface Settings {
   inBrowser: boolean;
 }
 
-export interface Query {
-  claim: string;
+/** What each call of the engine takes and gives. */
+export interface Calls {
+  verify: [{ claim: string; topic?: string; evidence?: Partial<Page>[]; explain: boolean }, Result];
+  extract: [{ text: string; subject?: string; properties?: readonly string[] }, Fact[]];
+  extractPage: [{ title: string; properties?: readonly string[]; audit: boolean }, PageFacts];
+  compare: [{ text: string; hypothesis: string; posts: boolean }, Comparison];
+  conflicts: [{ posts: readonly string[] }, Omit<Conflict, "posts">[]];
+}
+
+export type CallMethods = {
+  [Name in keyof Calls]: (query: Calls[Name][0], signal: AbortSignal) => Promise<Calls[Name][1]>;
+};
+
+export interface TextQuery {
+  text: string;
   topic: string | undefined;
-  evidence: Partial<Page>[] | undefined;
+  format: NonNullable<CheckOptions["format"]>;
   explain: boolean;
+  /** Findings that start before this are left out. */
+  from: number;
+}
+
+export interface Check {
+  next(signal: AbortSignal): Promise<Finding | undefined>;
+  free(): void;
 }
 
 export interface Entry {
   file: string;
   bytes: number;
+  /** Fetched only when its model is first used. */
+  lazy?: boolean;
 }
 
 export interface WikiRequest {
@@ -51,16 +73,25 @@ export interface Host {
   pause(): Promise<void>;
 }
 
-export type Job = "selector" | "verifier" | "second";
+export type Job = "selector" | "verifier" | "second" | "extractor";
 
-export interface Engine {
-  verify(query: Query, signal: AbortSignal): Promise<Result>;
+export interface Engine extends CallMethods {
+  check(query: TextQuery): Check;
   run(job: Job, sequences: number[][]): Promise<{ pooled: number[]; logits: number[] }[]>;
 }
 
+export interface NamedText {
+  name: string;
+  text: string;
+}
+
+/** What a build exports. The functions need no models. */
 export interface Bindings {
-  init(options: { module_or_path: URL | Bytes }): Promise<{ memory: WebAssembly.Memory }>;
-  create(settings: Settings, host: Host): Promise<Engine>;
+  default(options: { module_or_path: URL | Bytes }): Promise<{ memory: WebAssembly.Memory }>;
+  Engine: { create(settings: Settings, host: Host): Promise<Engine> };
+  wikitext(facts: Fact[]): string;
+  pairs(query: { posts: NamedText; conflicts: NamedText; xml: boolean; seed: number }): string;
+  readPosts(file: NamedText, column: string): [line: number, post: string][];
 }
 
 // Spelt out, so that a bundler finds each file.
@@ -73,12 +104,12 @@ const BUILDS = {
 export async function instantiate(
   build: Build,
   platform: Platform,
-): Promise<{ memory: WebAssembly.Memory; create: Bindings["create"] }> {
+): Promise<Bindings & { memory: WebAssembly.Memory }> {
   try {
     const [loading, url] = BUILDS[build]();
-    const { default: init, Engine } = await loading;
-    const { memory } = await init({ module_or_path: (await platform.readFile?.(url)) ?? url });
-    return { memory, create: Engine.create };
+    const bindings = await loading;
+    const { memory } = await bindings.default({ module_or_path: (await platform.readFile?.(url)) ?? url });
+    return { ...bindings, memory };
   } catch (thrown) {
     throw new DubitoError("engine-unavailable", `Dubito's WebAssembly did not load: ${reason(thrown)}`);
   }

@@ -2,6 +2,8 @@ export type ErrorCode =
   | "invalid-option"
   | "invalid-input"
   | "input-too-large"
+  | "not-english"
+  | "page-not-found"
   | "aborted"
   | "disposed"
   | "pack-unavailable"

@@ -1,6 +1,14 @@
 // Checks the JavaScript types of what callers pass. What the values mean, and their limits, are checked in Rust.
 import { DubitoError } from "./errors.js";
-import type { CheckerOptions, Page, VerifyOptions } from "./types.js";
+import type {
+  CheckerOptions,
+  CheckOptions,
+  CompareOptions,
+  ExtractOptions,
+  ExtractPageOptions,
+  Page,
+  VerifyOptions,
+} from "./types.js";
 
 /** Gives what the value should have been, or nothing if it is fine. */
 type Rule = (value: unknown) => string | undefined;
@@ -46,11 +54,31 @@ const CHECKER: Record<keyof CheckerOptions, Rule> = {
   onProgress: ofType("function"),
 };
 
-const VERIFY: Record<keyof VerifyOptions, Rule> = {
-  topic: ofType("string"),
-  evidence: texts("{ title?, text }", ["text"]),
-  explain: ofType("boolean"),
-  signal,
+const strings = rule(
+  "an array of strings",
+  (value) => Array.isArray(value) && Array.from(value).every((item) => typeof item === "string"),
+);
+const [string, boolean] = [ofType("string"), ofType("boolean")];
+
+type Rules<Options> = Record<keyof Options, Rule>;
+
+const CALLS = {
+  verify: {
+    topic: string,
+    evidence: texts("{ title?, text }", ["text"]),
+    explain: boolean,
+    signal,
+  } satisfies Rules<VerifyOptions>,
+  check: {
+    topic: string,
+    format: oneOf("text", "markdown", "html"),
+    explain: boolean,
+    signal,
+  } satisfies Rules<CheckOptions>,
+  extract: { subject: string, properties: strings, signal } satisfies Rules<ExtractOptions>,
+  extractPage: { properties: strings, audit: boolean, signal } satisfies Rules<ExtractPageOptions>,
+  compare: { posts: boolean, signal } satisfies Rules<CompareOptions>,
+  conflicts: { signal },
 };
 
 function check(options: unknown, rules: Record<string, Rule>): void {
@@ -70,9 +98,13 @@ export function checkCheckerOptions(options: CheckerOptions): void {
   if (options.wiki && options.pages) throw new DubitoError("invalid-option", "Give `wiki` or `pages`, not both.");
 }
 
-export function checkVerifyArguments(claim: unknown, options: VerifyOptions): void {
-  if (typeof claim !== "string") throw new DubitoError("invalid-input", "The claim must be a string.");
-  check(options, VERIFY);
+/** `given` has the arguments before the options, by their names. */
+export function checkArguments(call: keyof typeof CALLS, given: Record<string, unknown>, options: object): void {
+  for (const [name, value] of Object.entries(given)) {
+    const expected = (call === "conflicts" ? strings : string)(value);
+    if (expected) throw new DubitoError("invalid-input", `The ${name} must be ${expected}.`);
+  }
+  check(options, CALLS[call]);
 }
 
 /** Only the fields that are used, since the rest may not survive the trip to a worker. */

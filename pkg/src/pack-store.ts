@@ -119,7 +119,7 @@ export class PackStore {
   #report({ file, bytes }: Entry, loaded: number): void {
     this.#loaded.set(file, Math.max(this.#loaded.get(file) ?? 0, Math.min(loaded, bytes)));
     const sum = (size: (entry: Entry) => number): number =>
-      this.#files.reduce((total, entry) => total + size(entry), 0);
+      this.#files.reduce((total, entry) => total + (entry.lazy ? 0 : size(entry)), 0);
     try {
       this.#onProgress?.({
         loaded: sum((entry) => this.#loaded.get(entry.file) ?? 0),

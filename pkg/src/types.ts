@@ -1,3 +1,5 @@
+import type { ErrorCode } from "./errors.js";
+
 export type Verdict = "supported" | "refuted" | "not-enough-info";
 export type Device = "cpu" | "webgpu";
 
@@ -74,17 +76,33 @@ export interface Stages {
   ranked: { sentence: Evidence; relevance: number }[];
   /** Absent when there were no sentences. */
   readings?: {
+    /** How many of the best sentences were read: up to five. */
+    sentences: number;
     /** The verifier's reading of the sentences that the judge kept. */
     judged: Reading;
-    /** Of the best five. */
+    /** Of them all. */
     all: Reading;
     /** Of the first sentence, the first two, and so on, as far as the judge went. */
     prefixes: Reading[];
-    /** The accurate pack's larger model, on the best five. Absent when it was not asked. */
+    /** The accurate pack's larger model, on them all. Absent when it was not asked. */
     second?: Reading;
   };
   /** The size of the engine's wasm memory, which never shrinks. */
   memoryBytes: number;
+}
+
+/** A part of a string, as `slice` takes it. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** These words of the `claim` are wrong. */
+export interface Correction extends Span {
+  /** What the evidence says instead, in its own words. */
+  text: string;
+  /** In a finding: where the wrong words stand in the text, unless it has only a pronoun for them. */
+  source?: Span;
 }
 
 export interface Result {
@@ -95,7 +113,91 @@ export interface Result {
   dubious: boolean;
   /** The fewest sentences that settle the claim, or the closest, up to five, if none do. */
   evidence: Evidence[];
+  /** Only for a refuted claim, and only if the evidence supports the claim with it. */
+  correction?: Correction;
   stages?: Stages;
+}
+
+export interface CheckOptions {
+  /** What the text is about, if it starts with "she" or "the film": best, the title of a page. */
+  topic?: string | undefined;
+  /** The default is `text`. Offsets are always into the string that you gave. */
+  format?: "text" | "markdown" | "html" | undefined;
+  /** Adds `stages` to the findings that were verified in full. */
+  explain?: boolean | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** A claim that could not be checked, or a stretch that is not English. */
+export interface Unchecked {
+  claim: string;
+  verdict: "unchecked";
+  dubious: false;
+  error: { code: ErrorCode; message: string; retryAfter?: number };
+}
+
+/** One sentence of a text. `claim` is what was checked: its parts, with names for its pronouns, or the one part that is refuted. */
+export type Finding = Span & (Result | Unchecked);
+
+export interface ExtractOptions {
+  /** Whose facts to find. The default is what the text opens with. */
+  subject?: string | undefined;
+  /** Any names, such as `birth_date` or "Directed by". The default is those that suit the kind of subject. */
+  properties?: readonly string[] | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** One value. A list gives several facts with one `property`. */
+export interface Fact extends Span {
+  property: string;
+  value: string;
+  /** From 0 to 1. */
+  confidence: number;
+}
+
+export interface ExtractPageOptions extends Omit<ExtractOptions, "subject"> {
+  /** Adds `disagreements`. */
+  audit?: boolean | undefined;
+}
+
+/** A row of a page's own infobox, and what its prose says instead. */
+export interface Disagreement {
+  property: string;
+  infobox: string;
+  prose: string;
+  sentence: string;
+}
+
+export interface PageFacts {
+  title: string;
+  url?: string;
+  /** The page's prose, which the facts' offsets are into. */
+  text: string;
+  facts: Fact[];
+  disagreements?: Disagreement[];
+}
+
+export interface CompareOptions {
+  /** Reads both as social posts: their order does not matter, and entailment means that they report the same thing. */
+  posts?: boolean | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export type Relation = "entailment" | "contradiction" | "unknown";
+
+export interface Comparison {
+  relation: Relation;
+  /** Probabilities that sum to 1. */
+  scores: Record<Relation, number>;
+}
+
+/** Two posts that contradict each other. */
+export interface Conflict {
+  /** Their indices, the lower first. */
+  a: number;
+  b: number;
+  posts: [string, string];
+  score: number;
 }
 
 export interface Checker {
@@ -103,6 +205,16 @@ export interface Checker {
   readonly device: Device;
   /** Rejects with a `DubitoError`, after which the checker still works. */
   verify(claim: string, options?: VerifyOptions): Promise<Result>;
+  /** Finds a text's claims and checks them, in order. Leaving the loop stops the work. */
+  check(text: string, options?: CheckOptions): AsyncGenerator<Finding, void, undefined>;
+  /** What the text says of its subject. A property that it does not give has no fact. */
+  extract(text: string, options?: ExtractOptions): Promise<Fact[]>;
+  /** The same for a page of the wiki, or of `pages`. */
+  extractPage(title: string, options?: ExtractPageOptions): Promise<PageFacts>;
+  /** Whether `hypothesis` follows from `text`. */
+  compare(text: string, hypothesis: string, options?: CompareOptions): Promise<Comparison>;
+  /** The pairs of posts in a thread or feed that contradict each other. */
+  conflicts(posts: readonly string[], options?: { signal?: AbortSignal | undefined }): Promise<Conflict[]>;
   /** Frees the models, and rejects the checks that are under way. */
   dispose(): void;
 }

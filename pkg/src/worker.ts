@@ -1,13 +1,26 @@
 // Runs the engine off the caller's thread. All I/O is passed back to the caller's side, where `fetch` and the cache are.
-import { type Build, type Engine, type Host, instantiate, type Job, type Query, type Settings } from "./engine.js";
+import {
+  type Build,
+  type CallMethods,
+  type Check,
+  type Engine,
+  type Host,
+  instantiate,
+  type Job,
+  type Settings,
+  type TextQuery,
+} from "./engine.js";
 import { currentPlatform, type Platform } from "./platform.js";
 import { Channel } from "./rpc.js";
 import type { Services } from "./session.js";
-import type { Result } from "./types.js";
+import type { Finding, Stages } from "./types.js";
 
-export interface WorkerMethods {
+export interface WorkerMethods extends CallMethods {
   start(argument: { build: Build; settings: Settings }): Promise<void>;
-  verify(query: Query, signal: AbortSignal): Promise<Result>;
+  /** Starts on a text, under an id that the caller chooses. */
+  open(argument: { id: number; query: TextQuery }): void;
+  next(id: number, signal: AbortSignal): Promise<Finding | undefined>;
+  close(id: number): void;
   run(argument: { job: Job; sequences: number[][] }): ReturnType<Engine["run"]>;
 }
 
@@ -21,6 +34,11 @@ function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
 function serve(platform: Platform): void {
   let engine: Engine;
   let memory: WebAssembly.Memory;
+  const checks = new Map<number, Check>();
+  const withMemory = <T extends object | undefined>(result: T): T => {
+    if (result && "stages" in result) (result.stages as Stages).memoryBytes = memory.buffer.byteLength;
+    return result;
+  };
   const host: Host = {
     request: (request, signal) => caller.call("request", request, signal),
     manifest: () => caller.call("manifest", undefined),
@@ -36,12 +54,18 @@ function serve(platform: Platform): void {
     async start({ build, settings }) {
       const wasm = await instantiate(build, platform);
       memory = wasm.memory;
-      engine = await wasm.create(settings, host);
+      engine = await wasm.Engine.create(settings, host);
     },
-    async verify(query, signal) {
-      const result = await engine.verify(query, signal);
-      if (result.stages) result.stages.memoryBytes = memory.buffer.byteLength;
-      return result;
+    verify: (query, signal) => engine.verify(query, signal).then(withMemory),
+    extract: (query, signal) => engine.extract(query, signal),
+    extractPage: (query, signal) => engine.extractPage(query, signal),
+    compare: (query, signal) => engine.compare(query, signal),
+    conflicts: (query, signal) => engine.conflicts(query, signal),
+    open: ({ id, query }) => void checks.set(id, engine.check(query)),
+    next: async (id, signal) => withMemory(await checks.get(id)?.next(signal)),
+    close(id) {
+      checks.get(id)?.free();
+      checks.delete(id);
     },
     run: ({ job, sequences }) => engine.run(job, sequences),
   };

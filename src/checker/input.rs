@@ -2,7 +2,7 @@
 
 use crate::error::{ErrorKind, Result};
 use crate::pipeline::{Document, Index, Page};
-use crate::text::tidy;
+use crate::text::{is_emoji, tidy};
 use serde::Deserialize;
 
 /// The most text that something may hold.
@@ -16,7 +16,14 @@ impl Limit {
     pub const TOPIC: Self = Self { name: "`topic`", characters: 300 };
     pub const EVIDENCE: Self = Self { name: "`evidence`", characters: 200_000 };
     pub const PAGES: Self = Self { name: "`pages`", characters: 5_000_000 };
-    const TITLE: Self = Self { name: "A title", characters: 300 };
+    pub const TITLE: Self = Self { name: "A title", characters: 300 };
+    pub const TEXT: Self = Self { name: "The text", characters: 2_000_000 };
+    pub const SUBJECT: Self = Self { name: "`subject`", characters: 200 };
+    pub const PROPERTY: Self = Self { name: "A property", characters: 100 };
+    pub const PROPERTIES: Self = Self { name: "`properties`", characters: 10_000 };
+    pub const COMPARED: Self = Self { name: "The text", characters: 200_000 };
+    pub const HYPOTHESIS: Self = Self { name: "The hypothesis", characters: 1000 };
+    pub const POSTS: Self = Self { name: "`posts`", characters: 5_000_000 };
 
     pub fn check_length(&self, length: usize) -> Result<()> {
         let Self { name, characters } = self;
@@ -27,7 +34,7 @@ impl Limit {
         Ok(())
     }
 
-    fn check<'a>(&self, texts: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    pub(super) fn check<'a>(&self, texts: impl IntoIterator<Item = &'a String>) -> Result<()> {
         self.check_length(texts.into_iter().map(|text| text.encode_utf16().count()).sum())
     }
 }
@@ -51,9 +58,6 @@ pub struct Query {
 impl Query {
     pub(super) fn tidy_claim(&self) -> Result<String> {
         Limit::CLAIM.check([&self.claim])?;
-        // Emoji state nothing, and are unknown words to the models. The gap is for ♭, ♮ and ♯.
-        let is_emoji =
-            |c| matches!(c, '\u{2600}'..='\u{266c}' | '\u{2670}'..='\u{27bf}' | '\u{fe0f}' | '\u{1f000}'..='\u{1faff}');
         let claim = tidy(&self.claim.replace(is_emoji, " "));
         if !claim.contains(char::is_alphanumeric) {
             return Err(ErrorKind::InvalidInput.because("The claim has no words."));

@@ -1,13 +1,18 @@
-//! One call over the four stages.
+//! The calls that users make, over the stages.
 
+mod check;
+mod dossier;
 mod input;
 mod outcome;
+mod read;
 
+pub use check::TextQuery;
 pub use input::{Limit, Query, Text, index_pages};
-pub use outcome::{Evidence, Outcome, Stages};
+pub use outcome::{Correction, Evidence, Finding, Findings, Outcome, Report, Stages};
+pub use read::{CompareQuery, ExtractQuery, PageFacts, PageQuery};
 
 use crate::error::Result;
-use crate::pipeline::{Case, Document, Hop, Index, Reader, SHORTLIST, retrieve, verify};
+use crate::pipeline::{Case, Document, Hop, Index, Reader, SHORTLIST, Verdict, correct, retrieve, verify};
 use crate::wiki::{Article, Wiki};
 use async_lock::Mutex;
 use std::rc::Rc;
@@ -64,7 +69,7 @@ impl<R: Reader> Checker<R> {
                     rest.add(wiki.rest(article).await?, 0.0);
                     self.in_turn(case.consider(rest.best(&wording, SHORTLIST))).await?;
                 }
-                leads.index.titles().cloned().collect()
+                leads.index.documents().map(|document| document.page.title.clone()).collect()
             }
         };
         if given.is_none() && !case.is_settled() {
@@ -74,14 +79,13 @@ impl<R: Reader> Checker<R> {
         }
 
         let ruling = self.in_turn(verify(&case, topic, given.is_some())).await?;
-        Ok(Outcome {
-            claim: query.claim,
-            verdict: ruling.scores.verdict(),
-            scores: ruling.scores,
-            dubious: ruling.dubious,
-            evidence: ruling.evidence.iter().map(Evidence::from).collect(),
-            stages: query.explain.then(|| Stages::new(pages, &case, ruling.second)),
-        })
+        let mut outcome = Outcome::new(query.claim, ruling.scores, &ruling.evidence);
+        if outcome.verdict == Verdict::Refuted {
+            let swap = self.in_turn(correct(&self.reader, &claim, &ruling.evidence)).await?;
+            outcome.correction = swap.and_then(|swap| Correction::new(swap, &claim, &outcome.claim));
+        }
+        let stages = query.explain.then(|| Stages::new(pages, &case, ruling.second));
+        Ok(Outcome { dubious: ruling.dubious, stages, ..outcome })
     }
 
     async fn in_turn<T>(&self, work: impl Future<Output = T>) -> T {

@@ -66,7 +66,7 @@ impl<B: Backend> Encoder<B> {
         Self { layers, buckets: config.buckets(), pooling }
     }
 
-    /// One pooled vector for each sequence, from the embeddings of the sequences' tokens.
+    /// One vector for each sequence, or for each token without pooling, from the embeddings of the sequences' tokens.
     pub async fn encode(&self, backend: &B, embeddings: Matrix, lengths: &[usize]) -> Result<Matrix> {
         let layout = backend.layout(lengths, &self.buckets);
         let mut x = backend.upload(embeddings);

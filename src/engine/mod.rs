@@ -30,6 +30,8 @@ pub enum Activation {
 pub enum Pooling {
     First,
     Mean,
+    /// Each token keeps its own.
+    None,
 }
 
 /// Which tokens attention gives a row for.

@@ -80,21 +80,32 @@ impl Dense {
     }
 }
 
-/// From a pooled vector to logits. It is tiny and its noise would go straight into the scores, so it stays in floats.
+/// From a vector to logits. It is tiny and its noise would go straight into the scores, so it stays in floats.
 pub struct Head {
     pooler: Dense,
+    /// Makes it a highway head: how much of each of the pooler's outputs replaces its input.
+    gate: Option<Dense>,
     classifier: Dense,
 }
 
 impl Head {
     pub fn load(adapter: &Tensors, hidden: usize, outputs: usize) -> Result<Self> {
-        let pooler = Dense::load(adapter, "pooler", hidden, hidden)?;
-        Ok(Self { pooler, classifier: Dense::load(adapter, "classifier", outputs, hidden)? })
+        let square = |name| Dense::load(adapter, name, hidden, hidden);
+        let gate = adapter.height("gate.weight").is_ok().then(|| square("gate")).transpose()?;
+        Ok(Self { pooler: square("pooler")?, gate, classifier: Dense::load(adapter, "classifier", outputs, hidden)? })
     }
 
-    pub fn logits(&self, pooled: &[f32]) -> Vec<f32> {
-        let mut hidden = self.pooler.apply(pooled);
+    pub fn logits(&self, vector: &[f32]) -> Vec<f32> {
+        let mut hidden = self.pooler.apply(vector);
         gelu(&mut hidden);
+        for ((hidden, input), gate) in hidden.iter_mut().zip(vector).zip(self.gate.iter().flat_map(|g| g.apply(vector)))
+        {
+            *hidden = input + sigmoid(gate) * (*hidden - input);
+        }
         self.classifier.apply(&hidden)
     }
+}
+
+pub fn sigmoid(logit: f32) -> f32 {
+    (1.0 + (-logit).exp()).recip()
 }

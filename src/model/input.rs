@@ -4,14 +4,16 @@ use crate::engine::MAX_TOKENS;
 use crate::error::{ErrorKind, Result};
 use crate::pack::damaged;
 use crate::pipeline::Sentence;
-use crate::text::mark_exponents;
+use crate::text::{mark_exponents, offset};
 use serde::Deserialize;
+use std::ops::Range;
 use tokenizers::Model;
 use tokenizers::models::unigram::Unigram;
 use tokenizers::normalizers::Precompiled;
 
 const CLS: u32 = 1;
 const SEP: u32 = 2;
+const WORD_START: char = '▁';
 /// The other half is the evidence's.
 const MAX_CLAIM_TOKENS: usize = MAX_TOKENS / 2;
 
@@ -28,17 +30,31 @@ impl Input {
         serde_json::from_slice(tokenizer_json).map_err(damaged)
     }
 
-    fn tokens(&self, text: &str) -> Result<Vec<u32>> {
-        let text = mark_exponents(text);
-        let text = if text.is_ascii() { text } else { self.normalizer.normalize_string(&text).into() };
-        let mut ids = Vec::new();
-        for word in text.split_whitespace() {
-            let pieces = self.model.tokenize(&format!("▁{word}"));
-            let pieces =
-                pieces.map_err(|error| ErrorKind::Internal.because(format!("The tokenizer failed: {error}")))?;
-            ids.extend(pieces.iter().map(|piece| piece.id));
+    /// Each token with the bytes of `text` that it stands for. Where normalizing changes a word, that is the whole word.
+    pub fn located(&self, text: &str) -> Result<Vec<(u32, Range<usize>)>> {
+        let mut tokens = Vec::new();
+        for written in text.split_whitespace() {
+            let (marked, at) = (mark_exponents(written), offset(text, written));
+            let normal = if marked.is_ascii() { marked } else { self.normalizer.normalize_string(&marked).into() };
+            for word in normal.split_whitespace() {
+                let pieces = self.model.tokenize(&format!("{WORD_START}{word}"));
+                let pieces =
+                    pieces.map_err(|error| ErrorKind::Internal.because(format!("The tokenizer failed: {error}")))?;
+                for piece in pieces {
+                    let place = |byte: usize| at + byte.saturating_sub(WORD_START.len_utf8());
+                    let (start, end) = piece.offsets;
+                    tokens.push((
+                        piece.id,
+                        if word == written { place(start)..place(end) } else { at..at + written.len() },
+                    ));
+                }
+            }
         }
-        Ok(ids)
+        Ok(tokens)
+    }
+
+    fn tokens(&self, text: &str) -> Result<Vec<u32>> {
+        Ok(self.located(text)?.into_iter().map(|(id, _)| id).collect())
     }
 
     /// A claim is never cut short, since the part cut off may be the false one.
@@ -64,8 +80,12 @@ impl Input {
             });
             previous = &page.title;
         }
-        let mut evidence = self.tokens(&parts.join(" "))?;
-        evidence.truncate(limit.saturating_sub(claim.len() + 3));
-        Ok([&[CLS], &evidence[..], &[SEP], claim, &[SEP]].concat())
+        Ok(join(self.tokens(&parts.join(" "))?, claim, limit))
     }
+}
+
+/// `first` is cut to fit `limit` tokens in all.
+pub fn join(mut first: Vec<u32>, second: &[u32], limit: usize) -> Vec<u32> {
+    first.truncate(limit.saturating_sub(second.len() + 3));
+    [&[CLS], &first[..], &[SEP], second, &[SEP]].concat()
 }

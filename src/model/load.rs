@@ -6,6 +6,7 @@ use crate::clock::Clock;
 use crate::engine::{Backend, Encoder, Layer};
 use crate::error::{ErrorKind, Result};
 use crate::pack::{AdapterSpec, BackboneSpec, EMBEDDING_ROWS, Job, Pack, Probe, Spec, Store, Tensors};
+use async_lock::OnceCell;
 use futures::{StreamExt, try_join};
 use std::pin::pin;
 use std::rc::Rc;
@@ -13,31 +14,57 @@ use std::rc::Rc;
 /// How far a probe's logit may be off. Back ends differ by quantization noise, and a faulty one by several units.
 const PROBE_TOLERANCE: f32 = 1.0;
 
-impl<B: Backend> Models<B> {
-    pub async fn load(backend: B, store: &impl Store, clock: Rc<dyn Clock>) -> Result<Self> {
+/// One of the pack's backbones, with a place for each of its adapters' models.
+pub(super) struct Backbone<B: Backend> {
+    spec: BackboneSpec,
+    embeddings: Embeddings,
+    models: Vec<OnceCell<Model<B>>>,
+}
+
+impl<B: Backend, S: Store> Models<B, S> {
+    pub async fn load(backend: B, store: Rc<S>, clock: Rc<dyn Clock>) -> Result<Self> {
         let pack = Pack::open(store).await?;
         let (spec, tokenizer) = try_join!(pack.read("spec"), pack.read("tokenizer"))?;
-        let Spec { vocabulary_size, backbones, calibration } = Spec::parse(&spec)?;
+        let Spec { vocabulary_size, backbones: specs, calibration } = Spec::parse(&spec)?;
         // First, because building it needs much memory for a moment, which the weights then reuse.
         let input = Input::new(&tokenizer)?;
         drop(tokenizer);
 
-        let mut models = Vec::new();
-        for backbone in &backbones {
-            models.extend(load_backbone(&backend, &pack, backbone, vocabulary_size).await?);
+        let mut backbones = Vec::new();
+        for spec in specs {
+            let eager: Vec<&AdapterSpec> = spec.adapters.iter().filter(|adapter| !adapter.job.is_lazy()).collect();
+            let mut built = build(&backend, &pack, &spec, &eager).await?.into_iter();
+            let place = |adapter: &AdapterSpec| {
+                (!adapter.job.is_lazy()).then(|| built.next()).flatten().map_or_else(OnceCell::new, OnceCell::from)
+            };
+            let models = spec.adapters.iter().map(place).collect();
+            // Last, when the adapters' files have made room.
+            let embeddings = load_embeddings(&pack, &spec, vocabulary_size).await?;
+            backbones.push(Backbone { spec, embeddings, models });
         }
-        let loaded = Self { backend, clock, input, models, calibration };
-        for AdapterSpec { job, probe, .. } in backbones.into_iter().flat_map(|backbone| backbone.adapters) {
+        let loaded = Self { backend, clock, pack, input, backbones, calibration };
+        for AdapterSpec { job, probe, .. } in loaded.backbones.iter().flat_map(|backbone| &backbone.spec.adapters) {
             if let Some(probe) = probe {
-                loaded.check_device(job, probe).await?;
+                loaded.check_device(*job, probe).await?;
             }
         }
         Ok(loaded)
     }
 
+    /// Builds a lazy job's model if this is its first use. After a failure, the next use tries again.
+    pub(super) async fn model(&self, job: Job) -> Result<(&Embeddings, &Model<B>)> {
+        for Backbone { spec, embeddings, models } in &self.backbones {
+            if let Some((adapter, model)) = spec.adapters.iter().zip(models).find(|(adapter, _)| adapter.job == job) {
+                let first_use = async || Ok(build(&self.backend, &self.pack, spec, &[adapter]).await?.remove(0));
+                return model.get_or_try_init(first_use).await.map(|model| (embeddings, model));
+            }
+        }
+        Err(ErrorKind::PackUnsupported.because(format!("The pack has no {} model.", job.name())))
+    }
+
     /// Also warms the device up: shaders compile, and a JavaScript engine optimizes the kernels.
-    async fn check_device(&self, job: Job, probe: Probe) -> Result<()> {
-        let logits = self.run(job, &[probe.tokens]).await?.remove(0).logits;
+    async fn check_device(&self, job: Job, probe: &Probe) -> Result<()> {
+        let logits = self.run(job, std::slice::from_ref(&probe.tokens)).await?.remove(0).logits;
         if logits.iter().zip(&probe.logits).all(|(got, known)| (got - known).abs() <= PROBE_TOLERANCE) {
             return Ok(());
         }
@@ -45,29 +72,23 @@ impl<B: Backend> Models<B> {
     }
 }
 
-/// A model for each of the backbone's adapters.
-async fn load_backbone<B: Backend>(
+/// A model for each of `wanted`, in one sweep over the backbone's layers.
+async fn build<B: Backend>(
     backend: &B,
-    pack: &Pack<'_, impl Store>,
+    pack: &Pack<impl Store>,
     spec: &BackboneSpec,
-    vocabulary_size: usize,
+    wanted: &[&AdapterSpec],
 ) -> Result<Vec<Model<B>>> {
     let config = &spec.encoder;
     let hidden = config.hidden_size;
-    let depth = spec.adapters.iter().map(|adapter| adapter.layers).max().unwrap_or(0);
-    let names = [spec.shared_name()].into_iter().chain(spec.adapters.iter().map(|adapter| adapter.job.name().into()));
-    let names = names.chain((0..depth).map(|index| spec.layer_name(index)));
-    let names = names.chain((0..vocabulary_size.div_ceil(EMBEDDING_ROWS)).map(|index| spec.embeddings_name(index)));
-    let mut files = pin!(pack.tensors(names.collect()));
+    let depth = wanted.iter().map(|adapter| adapter.layers).max().unwrap_or(0);
+    let names = [spec.positions_name()].into_iter().chain(wanted.iter().map(|adapter| adapter.job.name().into()));
+    let mut files = pin!(pack.tensors(names.chain((0..depth).map(|index| spec.layer_name(index))).collect()));
     let mut next = async || files.next().await.expect("a file for each name");
 
-    let shared = next().await?;
-    let norm = shared.norm("embedding_norm", hidden, config.layer_norm_eps)?;
-    let positions = backend.upload(shared.matrix("positions", 2 * config.position_buckets, hidden)?);
-    drop(shared);
-
+    let positions = backend.upload(next().await?.matrix("positions", 2 * config.position_buckets, hidden)?);
     let mut adapters = Vec::new();
-    for adapter in &spec.adapters {
+    for &adapter in wanted {
         adapters.push((adapter, next().await?, Vec::new()));
     }
     for index in 0..depth {
@@ -76,17 +97,24 @@ async fn load_backbone<B: Backend>(
             layers.push(Layer::load(backend, &merge_layer(config, &base, adapter, index)?, &positions));
         }
     }
-    // The adapters' files are freed here, before the embeddings need the room.
     let finish = |(spec, adapter, layers): (&AdapterSpec, Tensors, _)| {
-        Ok((spec.job, Encoder::new(config, layers, spec.pooling), Head::load(&adapter, hidden, spec.job.outputs())?))
+        let head = Head::load(&adapter, hidden, spec.job.outputs())?;
+        Ok(Model { encoder: Encoder::new(config, layers, spec.pooling), head })
     };
-    let encoders = adapters.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
+    adapters.into_iter().map(finish).collect()
+}
 
-    let mut parts = Vec::new();
-    for first in (0..vocabulary_size).step_by(EMBEDDING_ROWS) {
-        parts.push(next().await?.quantized("embeddings", EMBEDDING_ROWS.min(vocabulary_size - first), hidden)?);
+async fn load_embeddings(pack: &Pack<impl Store>, spec: &BackboneSpec, vocabulary_size: usize) -> Result<Embeddings> {
+    let hidden = spec.encoder.hidden_size;
+    let names = (0..vocabulary_size.div_ceil(EMBEDDING_ROWS)).map(|index| spec.embeddings_name(index));
+    let mut files = pin!(pack.tensors(names.collect()).enumerate());
+    let (mut parts, mut norm) = (Vec::new(), None);
+    while let Some((index, file)) = files.next().await {
+        let (file, rows) = (file?, EMBEDDING_ROWS.min(vocabulary_size - index * EMBEDDING_ROWS));
+        parts.push(file.quantized("embeddings", rows, hidden)?);
+        if index == 0 {
+            norm = Some(file.norm("embedding_norm", hidden, spec.encoder.layer_norm_eps)?);
+        }
     }
-    let embeddings = Rc::new(Embeddings { parts, norm });
-    let model = |(job, encoder, head)| Model { job, embeddings: embeddings.clone(), encoder, head };
-    Ok(encoders.into_iter().map(model).collect())
+    Ok(Embeddings { parts, norm: norm.ok_or_else(|| crate::pack::damaged("it has no vocabulary"))? })
 }

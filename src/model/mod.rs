@@ -4,22 +4,27 @@ mod adapter;
 mod input;
 mod load;
 
+pub use adapter::sigmoid;
 pub use input::Input;
 
 use crate::clock::Clock;
 use crate::engine::cpu::math::normalize;
 use crate::engine::{Backend, Encoder, MAX_TOKENS, Matrix, Norm, QuantizedMatrix};
 use crate::error::{ErrorKind, Result};
-use crate::pack::{EMBEDDING_ROWS, Job};
+use crate::facts::{Extractor, Marks};
+use crate::pack::{EMBEDDING_ROWS, Job, Pack, Store};
 use crate::pipeline::{Calibration, Reader, Reading, Scores, Sentence};
 use crate::text::with_capitals;
 use adapter::Head;
+use load::Backbone;
 use serde::Serialize;
+use std::ops::Range;
 use std::rc::Rc;
 
 /// The selector only ranks, so it need not read a very long sentence to its end.
 const SELECTOR_TOKENS: usize = 160;
 
+/// Without pooling, `pooled` is the first token's vector, and `logits` has each token's in turn.
 #[derive(Serialize)]
 pub struct Output {
     pub pooled: Vec<f32>,
@@ -34,29 +39,26 @@ struct Embeddings {
 }
 
 struct Model<B: Backend> {
-    job: Job,
-    embeddings: Rc<Embeddings>,
     encoder: Encoder<B>,
     head: Head,
 }
 
-pub struct Models<B: Backend> {
+pub struct Models<B: Backend, S> {
     backend: B,
     clock: Rc<dyn Clock>,
+    pack: Pack<S>,
     pub input: Input,
-    models: Vec<Model<B>>,
+    backbones: Vec<Backbone<B>>,
     calibration: Calibration,
 }
 
-impl<B: Backend> Models<B> {
+impl<B: Backend, S: Store> Models<B, S> {
     /// Runs a model on sequences of token ids.
     pub async fn run(&self, job: Job, sequences: &[Vec<u32>]) -> Result<Vec<Output>> {
         if sequences.iter().any(|tokens| !(1..=MAX_TOKENS).contains(&tokens.len())) {
             return Err(ErrorKind::InvalidInput.because(format!("A sequence takes 1 to {MAX_TOKENS} tokens.")));
         }
-        let model = self.models.iter().find(|model| model.job == job);
-        let model =
-            model.ok_or_else(|| ErrorKind::InvalidInput.because(format!("The pack has no {} model.", job.name())))?;
+        let (embeddings, model) = self.model(job).await?;
         let mut outputs = Vec::with_capacity(sequences.len());
         while outputs.len() < sequences.len() {
             self.clock.pause().await;
@@ -67,13 +69,18 @@ impl<B: Backend> Models<B> {
                 tokens <= B::BATCH_TOKENS
             };
             let lengths: Vec<usize> = waiting.iter().map(Vec::len).take_while(fits).collect();
-            let embeddings = model.embeddings.embed(&waiting[..lengths.len()].concat())?;
-            let pooled = model.encoder.encode(&self.backend, embeddings, &lengths).await?;
+            let embedded = embeddings.embed(&waiting[..lengths.len()].concat())?;
+            let vectors = model.encoder.encode(&self.backend, embedded, &lengths).await?;
             // A layer norm never gives all zeros: that is a buffer which no shader wrote to.
-            if pooled.rows().any(|row| row.iter().any(|x| !x.is_finite()) || row.iter().all(|&x| x == 0.0)) {
+            if vectors.rows().any(|row| row.iter().any(|x| !x.is_finite()) || row.iter().all(|&x| x == 0.0)) {
                 return Err(ErrorKind::DeviceFailed.because("The device gave no usable result."));
             }
-            outputs.extend(pooled.rows().map(|row| Output { pooled: row.to_vec(), logits: model.head.logits(row) }));
+            let mut rows = vectors.rows();
+            for length in lengths {
+                let own: Vec<&[f32]> = rows.by_ref().take(if job == Job::Extractor { length } else { 1 }).collect();
+                let logits = own.iter().flat_map(|row| model.head.logits(row)).collect();
+                outputs.push(Output { pooled: own[0].to_vec(), logits });
+            }
         }
         Ok(outputs)
     }
@@ -102,7 +109,7 @@ impl Embeddings {
     }
 }
 
-impl<B: Backend> Reader for Models<B> {
+impl<B: Backend, S: Store> Reader for Models<B, S> {
     fn admit(&self, claim: &str) -> Result<()> {
         self.input.claim(claim).map(drop)
     }
@@ -128,6 +135,26 @@ impl<B: Backend> Reader for Models<B> {
     }
 }
 
-fn sigmoid(logit: f32) -> f32 {
-    (1.0 + (-logit).exp()).recip()
+impl<B: Backend, S: Store> Extractor for Models<B, S> {
+    async fn mark(&self, text: &str, questions: &[String]) -> Result<Vec<Vec<Marks>>> {
+        let tokens = self.input.located(text)?;
+        let ids: Vec<u32> = tokens.iter().map(|(id, _)| *id).collect();
+        let pair = |question: &String| Ok(input::join(ids.clone(), &self.input.claim(question)?, MAX_TOKENS));
+        let pairs = questions.iter().map(pair).collect::<Result<Vec<_>>>()?;
+        let marks = |output: Output| {
+            let logits = output.logits.as_chunks().0.iter().skip(1);
+            let marks = |((_, span), &[start, end, inside]): (&(u32, Range<usize>), &[f32; 3])| Marks {
+                span: span.clone(),
+                start,
+                end,
+                inside,
+            };
+            tokens.iter().zip(logits).map(marks).collect()
+        };
+        Ok(self.run(Job::Extractor, &pairs).await?.into_iter().map(marks).collect())
+    }
+
+    fn count_tokens(&self, text: &str) -> Result<usize> {
+        Ok(self.input.located(text)?.len())
+    }
 }

@@ -25,6 +25,9 @@ pub struct Entry {
     pub file: String,
     pub bytes: usize,
     pub sha256: String,
+    /// Not needed until its job is first asked for.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lazy: bool,
 }
 
 pub fn sha256(bytes: &[u8]) -> String {
@@ -72,6 +75,7 @@ impl Entry {
             file: format!("{name}.{}.{extension}", &sha256[..12]),
             bytes: bytes.len(),
             sha256,
+            lazy: false,
         }
     }
 

@@ -15,6 +15,7 @@ pub use tensors::Tensors;
 
 use crate::error::{Error, ErrorKind, Result};
 use futures::{Stream, StreamExt, stream};
+use std::rc::Rc;
 
 /// Files on their way at once. Each waits in memory until its turn.
 const PARALLEL_FILES: usize = 3;
@@ -39,13 +40,13 @@ pub trait Store {
     }
 }
 
-pub struct Pack<'a, S> {
-    store: &'a S,
+pub struct Pack<S> {
+    store: Rc<S>,
     manifest: Manifest,
 }
 
-impl<'a, S: Store> Pack<'a, S> {
-    pub async fn open(store: &'a S) -> Result<Self> {
+impl<S: Store> Pack<S> {
+    pub async fn open(store: Rc<S>) -> Result<Self> {
         let manifest = Manifest::parse(&store.manifest().await?)?;
         store.opened(&manifest).await;
         Ok(Self { store, manifest })

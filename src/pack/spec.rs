@@ -42,6 +42,8 @@ pub enum Job {
     Verifier,
     /// The accurate pack's larger verifier, with the same outputs.
     Second,
+    /// For each token, logits that it starts a value, ends one, and lies inside one.
+    Extractor,
 }
 
 /// An input with the model's known answer. A device that gets it wrong is not used.
@@ -58,17 +60,27 @@ impl Job {
             Self::Selector => "selector",
             Self::Verifier => "verifier",
             Self::Second => "second",
+            Self::Extractor => "extractor",
         }
     }
 
     pub fn outputs(self) -> usize {
-        if self == Self::Selector { 1 } else { 4 }
+        match self {
+            Self::Selector => 1,
+            Self::Verifier | Self::Second => 4,
+            Self::Extractor => 3,
+        }
+    }
+
+    /// Whether it is fetched and built only when first used.
+    pub fn is_lazy(self) -> bool {
+        self == Self::Extractor
     }
 }
 
 impl BackboneSpec {
-    pub fn shared_name(&self) -> String {
-        format!("{}-shared", self.name)
+    pub fn positions_name(&self) -> String {
+        format!("{}-positions", self.name)
     }
 
     pub fn layer_name(&self, index: usize) -> String {
@@ -86,6 +98,7 @@ impl BackboneSpec {
             && config.max_position_embeddings <= 1 << 16
             && config.num_hidden_layers <= 1 << 8
             && self.adapters.iter().all(|adapter| (1..=config.num_hidden_layers).contains(&adapter.layers))
+            && self.adapters.iter().all(|adapter| (adapter.pooling == Pooling::None) == (adapter.job == Job::Extractor))
     }
 }
 

@@ -4,6 +4,10 @@ use super::judge::SUFFICIENT_FROM;
 use super::{Judgement, KEPT, Ranked, Reader, Sentence, judge, select};
 use crate::error::Result;
 
+/// Beyond the first two, a sentence is read only with this share of the best one's relevance. The rest are mostly about
+/// namesakes, and would only distract.
+const LEAST_SHARE: f32 = 0.05;
+
 pub struct Case<'a, R> {
     pub(super) reader: &'a R,
     pub(super) claim: &'a str,
@@ -16,7 +20,8 @@ pub struct Case<'a, R> {
 }
 
 fn best_of(ranked: &[Ranked]) -> Vec<Sentence> {
-    ranked.iter().take(KEPT).map(|ranked| ranked.sentence.clone()).collect()
+    let is_close = |(rank, one): &(usize, &Ranked)| *rank < 2 || one.relevance >= LEAST_SHARE * ranked[0].relevance;
+    ranked.iter().enumerate().take(KEPT).take_while(is_close).map(|(_, one)| one.sentence.clone()).collect()
 }
 
 impl<'a, R: Reader> Case<'a, R> {

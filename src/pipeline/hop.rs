@@ -2,9 +2,8 @@
 //!
 //! "The novel's author was born in Turku" needs the sentence that names the author, and then one on her page.
 
-use super::index::without_qualifier;
 use super::{Document, Index, Sentence};
-use crate::text::{Mentions, terms};
+use crate::text::{Mentions, terms, without_qualifier};
 use std::collections::HashSet;
 
 /// The best sentences whose names are followed.

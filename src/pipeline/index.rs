@@ -1,7 +1,7 @@
 //! A word index over sentences: the cheap filter before the selector.
 
 use super::{Document, Sentence};
-use crate::text::terms;
+use crate::text::{terms, without_qualifier};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A page's first sentence says what the subject is, which settles many claims that share no word with it.
@@ -25,11 +25,6 @@ pub struct Index {
     postings: HashMap<String, Vec<u32>>,
 }
 
-/// "Marnie" for "Marnie (film)".
-pub(super) fn without_qualifier(title: &str) -> &str {
-    title.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).map_or(title, |(name, _)| name)
-}
-
 impl Index {
     /// With a `head_start` above 0, a document's sentences are candidates even where they share no word with a claim.
     pub fn add(&mut self, document: Document, head_start: f32) {
@@ -48,15 +43,18 @@ impl Index {
         self.documents.push(Indexed { document, name, head_start });
     }
 
-    pub fn titles(&self) -> impl Iterator<Item = &String> {
-        self.documents.iter().map(|indexed| &indexed.document.page.title)
+    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+        self.documents.iter().map(|indexed| &indexed.document)
     }
 
     /// The document of that name, with or without a qualifier.
     pub fn named(&self, name: &str) -> Option<Document> {
-        let name: Vec<String> = terms(name).collect();
-        let found = self.documents.iter().find(|indexed| !name.is_empty() && indexed.name == name);
-        found.map(|indexed| indexed.document.clone())
+        let wanted: Vec<String> = terms(name).collect();
+        let alike = self.documents.iter().find(|indexed| !wanted.is_empty() && indexed.name == wanted);
+        self.documents()
+            .find(|document| document.page.title == name)
+            .or(alike.map(|indexed| &indexed.document))
+            .cloned()
     }
 
     /// Up to `count` different sentences, those that share the rarest words with `query` first.

@@ -1,23 +1,28 @@
 //! The stages of Lin et al.'s "Evidence Distilling for Fact Extraction and Verification", in the order they run:
 //! [`retrieve`] pages, [`select`] sentences, [`judge`] how many suffice, and [`verify`] the claim.
 //! While the judge finds too little, a [`Case`] takes in more: the rest of the best page, and then a [`Hop`].
+//! A refuted claim may get [`correct`]ed. The many claims of a text are [`screen`]ed first.
 
 mod calibration;
 mod case;
+mod correct;
 mod hop;
 mod index;
 mod judge;
 mod retrieve;
+mod screen;
 mod select;
 mod subject;
 mod verify;
 
 pub use calibration::{Calibration, SecondCalibration, Weights};
 pub use case::Case;
+pub use correct::{Swap, correct};
 pub use hop::Hop;
 pub use index::Index;
 pub use judge::{Judgement, judge};
 pub use retrieve::{Leads, retrieve};
+pub use screen::{Screening, screen};
 pub use select::{KEPT, Ranked, SHORTLIST, select};
 pub use verify::{Ruling, Scores, Verdict, verify};
 

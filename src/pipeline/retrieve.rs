@@ -1,9 +1,8 @@
 //! Stage 1: the wiki's pages that a claim is about.
 
 use super::Index;
-use super::index::without_qualifier;
 use crate::error::Result;
-use crate::text::{Mention, Mentions, terms, words};
+use crate::text::{Mention, Mentions, terms, without_qualifier, words};
 use crate::wiki::{Article, Wiki};
 use futures::try_join;
 use std::collections::HashSet;

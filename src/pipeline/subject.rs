@@ -1,8 +1,7 @@
 //! Whether evidence is about the claim's subject. The verifier will refute "She was born in 1950" with anybody's birth.
 
 use super::Sentence;
-use super::index::without_qualifier;
-use crate::text::{Mentions, opens_with_pronoun, terms};
+use crate::text::{Mentions, opens_with_pronoun, terms, without_qualifier};
 
 /// From the weakest tie to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

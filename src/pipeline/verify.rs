@@ -39,6 +39,11 @@ impl Scores {
         [self.supported, self.refuted, self.not_enough_info]
     }
 
+    /// For evidence that is no ground for refuting.
+    pub fn unrefuted(self) -> Self {
+        Self { refuted: 0.0, not_enough_info: 1.0 - self.supported, ..self }
+    }
+
     /// The likeliest. A tie never refutes.
     pub fn verdict(&self) -> Verdict {
         if self.refuted > self.supported.max(self.not_enough_info) {
@@ -79,7 +84,7 @@ pub async fn verify(case: &Case<'_, impl Reader>, topic: Option<&str>, given: bo
 
     let about = about(case.claim, topic, &evidence, given);
     if about == About::SomebodyElse {
-        scores = Scores { refuted: 0.0, not_enough_info: 1.0 - scores.supported, ..scores };
+        scores = scores.unrefuted();
     }
     // A chain may have followed the wrong name.
     let is_direct = about == About::Plainly && !case.is_chain;

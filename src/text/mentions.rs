@@ -1,7 +1,7 @@
 //! Finds what a claim is about: the phrases that may be titles of pages, and the words to search for.
 
-use super::{is_stop_word, words};
-use std::ops::Range;
+use super::{MONTHS, Token, is_in, is_stop_word, tokens, words};
+use std::ops::{Deref, Range};
 
 /// Words in the longest phrase that is looked up.
 const LONGEST_NAME: usize = 10;
@@ -11,7 +11,6 @@ const LONGEST_SUBJECT: usize = 3;
 const KEYWORDS: usize = 3;
 /// Lower-case words that may stand inside a name.
 const LINKS: &str = "& a an and as at by da de del der di du for from in la le of on or the to van von vs with";
-const MONTHS: &str = "January February March April May June July August September October November December";
 const PRONOUNS: &str = "he her his i it its my our she that their these they this those we you your";
 const COPULAS: [&str; 5] = ["are", "has", "is", "was", "were"];
 const QUOTES: [char; 3] = ['"', '“', '”'];
@@ -35,40 +34,25 @@ pub struct Mentions {
 }
 
 struct Word<'a> {
-    written: &'a str,
-    /// Without the punctuation around it or a possessive ending.
-    core: &'a str,
-    /// Where `core` starts in the claim.
-    at: usize,
+    token: Token<'a>,
     stop: bool,
     /// A month beside a number.
     in_date: bool,
 }
 
+impl<'a> Deref for Word<'a> {
+    type Target = Token<'a>;
+
+    fn deref(&self) -> &Token<'a> {
+        &self.token
+    }
+}
+
 impl<'a> Word<'a> {
-    fn new(written: &'a str, claim: &str) -> Self {
-        let trimmed = written.trim_matches(|c: char| !c.is_alphanumeric() && !"+&".contains(c));
-        let core = ["'s", "’s"].iter().find_map(|ending| trimmed.strip_suffix(ending)).unwrap_or(trimmed);
+    fn new(token: Token<'a>) -> Self {
+        let core = token.core;
         let stop = !core.chars().skip(1).any(char::is_uppercase) && words(core).all(|word| is_stop_word(&word));
-        Self { written, core, at: core.as_ptr() as usize - claim.as_ptr() as usize, stop, in_date: false }
-    }
-
-    /// Addresses say nothing about a subject, and may be private.
-    fn is_address(&self) -> bool {
-        self.written.contains('@') || self.written.contains("://")
-    }
-
-    fn is_number(&self) -> bool {
-        self.core.starts_with(|c: char| c.is_ascii_digit())
-    }
-
-    fn is_capital(&self) -> bool {
-        self.core.contains(char::is_uppercase) && !self.is_address()
-    }
-
-    /// The punctuation or the possessive ending that follows the core.
-    fn after(&self) -> &str {
-        self.written.split_once(self.core).map_or("", |(_, after)| after)
+        Self { token, stop, in_date: false }
     }
 
     fn is_opened(&self) -> bool {
@@ -82,10 +66,10 @@ impl Mentions {
         let is_headline = claim.split(' ').count() > 3
             && claim.split(' ').all(|word| !word.starts_with(char::is_lowercase) || is_link(word));
         let claim = &if is_headline { claim.to_lowercase() } else { claim.to_owned() };
-        let mut all: Vec<Word> = claim.split_whitespace().map(|word| Word::new(word, claim)).collect();
+        let mut all: Vec<Word> = tokens(claim).into_iter().map(Word::new).collect();
         for index in 0..all.len() {
-            let by_number = all[index.saturating_sub(1)..].iter().take(3).any(Word::is_number);
-            all[index].in_date = by_number && MONTHS.split(' ').any(|month| month == all[index].core);
+            let by_number = all[index.saturating_sub(1)..].iter().take(3).any(|word| word.is_number());
+            all[index].in_date = by_number && all[index].is(MONTHS);
         }
         let mut spans: Vec<(Range<usize>, bool)> = Vec::new();
         for start in 0..all.len() {
@@ -117,11 +101,16 @@ impl Mentions {
 
 /// Whether the subject is one that only the text before could tell.
 pub fn opens_with_pronoun(claim: &str) -> bool {
-    words(claim).next().is_some_and(|first| PRONOUNS.split(' ').any(|pronoun| pronoun == first))
+    words(claim).next().is_some_and(|first| is_in(PRONOUNS, &first))
+}
+
+/// "Marnie" for "Marnie (film)".
+pub fn without_qualifier(title: &str) -> &str {
+    title.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).map_or(title, |(name, _)| name)
 }
 
 fn is_link(word: &str) -> bool {
-    LINKS.split(' ').any(|link| link == word)
+    is_in(LINKS, word)
 }
 
 /// Whether the words are written as a name: in quotation marks, or with capitals.
@@ -130,7 +119,7 @@ fn is_name(all: &[Word], span: Range<usize>) -> bool {
     let (first, last) = (&words[0], &words[words.len() - 1]);
     let marks: usize = words.iter().map(|word| word.written.matches(QUOTES).count()).sum();
     if marks == 2 && first.written.starts_with(QUOTES) && last.after().contains(QUOTES) && span.len() < all.len() {
-        return !words.iter().any(Word::is_address);
+        return !words.iter().any(|word| word.is_address());
     }
     let in_name = |word: &Word| word.is_capital() || word.is_number();
     let is_run =

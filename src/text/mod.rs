@@ -1,9 +1,18 @@
-//! English text, without models: sentences, index terms and the names in a claim.
+//! English text, without models: sentences, words, index terms, names and other details.
 
+mod details;
+mod language;
+pub mod lexicon;
 mod mentions;
 mod sentences;
+mod tokens;
+mod utf16;
 mod words;
 
-pub use mentions::{Mention, Mentions, opens_with_pronoun};
-pub use sentences::sentences;
-pub use words::{is_stop_word, mark_exponents, terms, tidy, with_capitals, words};
+pub use details::{Detail, Kind, details, fine_tokens, number};
+pub use language::is_foreign;
+pub use mentions::{Mention, Mentions, opens_with_pronoun, without_qualifier};
+pub use sentences::{is_bullet, sentences, without_footnotes};
+pub use tokens::{MONTHS, Token, is_in, tokens};
+pub use utf16::{Span, Utf16Cursor, offset};
+pub use words::{is_emoji, is_negation, is_stop_word, mark_exponents, terms, tidy, with_capitals, words};

@@ -1,12 +1,16 @@
 //! Splits text into sentences.
 
-use super::is_stop_word;
+use super::{is_emoji, is_stop_word};
 use std::ops::Range;
 
 /// A longer stretch is cut at a space, so that the models can read all of it.
 const LONGEST_BYTES: usize = 800;
 /// A line this long that ends in mid-sentence was wrapped. A shorter one is a heading or an item.
 const WRAPPED_BYTES: usize = 50;
+/// From this length a line was wrapped too, if the next is no longer than it would have been with one more word.
+const NARROW_BYTES: usize = 24;
+/// As long as "[citation needed]" and its like get.
+const LONGEST_FOOTNOTE_BYTES: usize = 30;
 
 /// These lead up to a name or a number, so they never end a sentence.
 const LEADING: &[&str] = &[
@@ -19,12 +23,12 @@ const TRAILING: &[&str] = &[
     "Apr", "Aug", "Ave", "Bros", "Co", "Corp", "Dec", "Feb", "Fig", "Inc", "Jan", "Jr", "Ltd", "No", "Nos", "Nov",
     "Oct", "Op", "Pt", "Sep", "Sept", "Sr", "St", "Ste", "Vol", "al", "est", "etc", "no", "p", "pp", "vol",
 ];
-const OPENERS: [char; 7] = ['"', '\'', '“', '‘', '(', '[', '«'];
-const CLOSERS: [char; 7] = ['"', '\'', '”', '’', ')', ']', '»'];
+const OPENERS: [char; 9] = ['"', '\'', '“', '‘', '(', '[', '«', '*', '_'];
+const CLOSERS: [char; 9] = ['"', '\'', '”', '’', ')', ']', '»', '*', '_'];
 
 /// The byte range of each sentence. Together they hold every word of the text, in order.
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
-    let offset = |part: &str| part.as_ptr() as usize - text.as_ptr() as usize;
+    let offset = |part: &str| super::offset(text, part);
     let mut words = text.split_whitespace().flat_map(pieces).peekable();
     let mut found = Vec::new();
     let (mut start, mut line_start, mut brackets) = (None, 0, 0usize);
@@ -32,16 +36,16 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
         let (first, end) = (*start.get_or_insert(offset(word)), offset(word) + word.len());
         brackets = (brackets + word.matches('(').count()).saturating_sub(word.matches(')').count());
         let ends = words.peek().is_none_or(|next| {
-            let line_breaks = text[end..offset(next)].matches('\n').count();
-            let wrapped = next.starts_with(char::is_lowercase)
-                || (end - line_start >= WRAPPED_BYTES && !word.ends_with(':') && !is_bullet(next));
+            let gap = &text[end..offset(next)];
+            let line_breaks = gap.matches('\n').count().max(gap.matches('\r').count());
+            let is_broken = line_breaks == 1 && !is_wrapped(&text[line_start..end], next, &text[offset(next)..]);
             if line_breaks > 0 {
                 line_start = offset(next);
             }
             line_breaks > 1
-                || (line_breaks == 1 && !wrapped)
+                || is_broken
                 || offset(next) + next.len() - first > LONGEST_BYTES
-                || ends_sentence(word, next, brackets > 0 && line_breaks == 0)
+                || ends_sentence(&text[first..end], next, brackets > 0 && line_breaks == 0)
         });
         if ends {
             found.push(first..end);
@@ -60,25 +64,49 @@ fn pieces(mut word: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn is_bullet(word: &str) -> bool {
+/// Whether `line` goes on in the next, which is the start of `rest`, and whose first word is `next`.
+fn is_wrapped(line: &str, next: &str, rest: &str) -> bool {
+    let last = line.rsplit(' ').next().unwrap_or(line);
+    let fullest = line.len() + 1 + next.len();
+    let is_narrow = line.len() >= NARROW_BYTES && rest.bytes().take(fullest + 1).any(|byte| b"\r\n".contains(&byte));
+    let is_open = line.len() >= WRAPPED_BYTES || is_narrow || is_stop_word(last) || last.ends_with(',');
+    let is_heading = line.starts_with("# ") || line.starts_with("##");
+    !is_heading && (next.starts_with(char::is_lowercase) || (is_open && !last.ends_with(':') && !is_bullet(next)))
+}
+
+/// Whether the word opens an item, a heading or a quotation, or underlines a heading.
+pub fn is_bullet(word: &str) -> bool {
     let numbered =
         word.strip_suffix(['.', ')']).is_some_and(|number| number.len() <= 2 && number.parse::<u8>().is_ok());
-    numbered || word.chars().all(|c| "-*•#=|".contains(c))
+    numbered || word.chars().all(|c| "-*+•◦▪#=|>`".contains(c)) || word.starts_with("```")
 }
 
-fn without_footnotes(mut word: &str) -> &str {
-    while let Some((before, _)) = word.strip_suffix(']').and_then(|rest| rest.rsplit_once('[')) {
-        word = before;
+/// Without the footnote marks and emoji at its end.
+pub fn without_footnotes(mut text: &str) -> &str {
+    loop {
+        text = text.trim_end_matches(|c: char| c.is_whitespace() || is_emoji(c));
+        let raised = text.trim_end_matches(|c| "⁰¹²³⁴⁵⁶⁷⁸⁹†‡".contains(c));
+        let bracketed = text.strip_suffix([']', '】']).and_then(|rest| rest.rsplit_once(['[', '【']));
+        text = match bracketed {
+            Some((before, mark)) if mark.len() <= LONGEST_FOOTNOTE_BYTES => before,
+            _ if raised.len() < text.len() && raised.ends_with(['.', ',']) => raised,
+            _ => return text,
+        };
     }
-    word
 }
 
-fn ends_sentence(word: &str, next: &str, in_brackets: bool) -> bool {
-    let word = without_footnotes(word);
+fn ends_sentence(so_far: &str, next: &str, in_brackets: bool) -> bool {
+    let is_mark =
+        next.starts_with(['[', '【']) && (without_footnotes(next).is_empty() || next.starts_with("[citation"));
+    let Some(word) = without_footnotes(so_far).split_whitespace().next_back().filter(|_| !is_mark) else {
+        return false;
+    };
     let bare = word.trim_end_matches(CLOSERS);
-    let next = next.trim_start_matches(OPENERS);
+    let next = next.trim_start_matches(|c| OPENERS.contains(&c) || is_emoji(c));
     let mut letters = next.chars().take_while(|c| c.is_alphanumeric());
-    if !bare.ends_with(['.', '!', '?', '…']) || !letters.any(|c| !c.is_lowercase()) {
+    // Some people type no capitals at all.
+    let starts = |c: char| !c.is_lowercase() || !so_far.contains(char::is_uppercase);
+    if !bare.ends_with(['.', '!', '?', '…']) || !letters.any(starts) {
         return false;
     }
     let opening = next.trim_end_matches(',').to_lowercase();

@@ -18,6 +18,16 @@ pub fn is_stop_word(word: &str) -> bool {
     SET.contains(word)
 }
 
+/// `word` is in lower case.
+pub fn is_negation(word: &str) -> bool {
+    super::is_in("cannot neither never no nobody none nor not nothing", word) || word.ends_with("n't")
+}
+
+/// Emoji state nothing, and are unknown words to the models. The gap is for ♭, ♮ and ♯.
+pub fn is_emoji(c: char) -> bool {
+    matches!(c, '\u{2600}'..='\u{266c}' | '\u{2670}'..='\u{27bf}' | '\u{200d}' | '\u{fe0f}' | '\u{1f000}'..='\u{1faff}')
+}
+
 /// The runs of letters and digits, in lower case.
 pub fn words(text: &str) -> impl Iterator<Item = String> {
     text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c))

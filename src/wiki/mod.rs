@@ -56,6 +56,8 @@ pub struct Article {
     pub is_disambiguation: bool,
     /// Whether the page's source is long enough to hold more than the lead.
     pub has_more: bool,
+    /// How many of the first sentences are rows of an infobox.
+    pub infobox_rows: usize,
 }
 
 pub struct Wiki {
@@ -135,7 +137,25 @@ impl Wiki {
         if !lead.has_more {
             return Ok(Document { page, sentences: Rc::new([]) });
         }
-        let answer = self.ask_one(Question::Rest(page.title.clone()), async |connection, title| {
+        let rest = self.beyond_lead(&page.title).await?.document.clone();
+        let Page { title, alias, url, .. } = &*page;
+        let page = Page { title: title.clone(), alias: alias.clone(), url: url.clone(), revision: rest.page.revision };
+        Ok(Document { page: Rc::new(page), ..rest })
+    }
+
+    /// A page's prose from its lead on, and the rows of its infobox.
+    pub async fn whole(&self, lead: &Article) -> Result<(Document, Vec<String>)> {
+        let Document { page, sentences } = &lead.document;
+        let rest = self.beyond_lead(&page.title).await?;
+        let (rows, sections) = rest.document.sentences.split_at(rest.infobox_rows);
+        Ok((
+            Document { page: page.clone(), sentences: sentences.iter().chain(sections).cloned().collect() },
+            rows.to_vec(),
+        ))
+    }
+
+    async fn beyond_lead(&self, title: &str) -> Result<Rc<Article>> {
+        let answer = self.ask_one(Question::Rest(title.to_owned()), async |connection, title| {
             let whole = [&WHOLE[..], &[("page", title)]].concat();
             let reply = match connection.get_unless_huge(&whole).await? {
                 Some(reply) => reply,
@@ -143,10 +163,7 @@ impl Wiki {
             };
             Ok(Answer { articles: vec![reply.rest()?], links: Vec::new() })
         });
-        let rest = answer.await?.articles[0].document.clone();
-        let Page { title, alias, url, .. } = &*page;
-        let page = Page { title: title.clone(), alias: alias.clone(), url: url.clone(), revision: rest.page.revision };
-        Ok(Document { page: Rc::new(page), ..rest })
+        Ok(answer.await?.articles[0].clone())
     }
 
     async fn ask_one(

@@ -102,8 +102,15 @@ impl Reply {
         let Some(Parsed { text: Some(html), revid, .. }) = self.parse else { return Err(lacks("text")) };
         let page = Rc::new(Page { revision: revid, ..Page::default() });
         let sections = Document::new(Page::default(), &html::sections(&html)).sentences;
-        let sentences = infobox::rows(&html).into_iter().chain(sections.iter().cloned()).collect();
-        Ok(Rc::new(Article { document: Document { page, sentences }, is_disambiguation: false, has_more: false }))
+        let rows = infobox::rows(&html);
+        let infobox_rows = rows.len();
+        let sentences = rows.into_iter().chain(sections.iter().cloned()).collect();
+        Ok(Rc::new(Article {
+            document: Document { page, sentences },
+            is_disambiguation: false,
+            has_more: false,
+            infobox_rows,
+        }))
     }
 }
 
@@ -178,6 +185,6 @@ impl RawPage {
             || self.title.ends_with(" (disambiguation)")
             || lead.trim_start().lines().next().is_some_and(opens_a_list);
         let has_more = self.length.is_none_or(|length| length >= lead.trim().len() + SHORTEST_SECTION);
-        Ok(Rc::new(Article { document: Document::new(page, &lead), is_disambiguation, has_more }))
+        Ok(Rc::new(Article { document: Document::new(page, &lead), is_disambiguation, has_more, infobox_rows: 0 }))
     }
 }

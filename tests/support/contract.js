@@ -1,45 +1,28 @@
-// What every host must do. It imports nothing, so that the same file runs in Node and in a page.
+// What every host must do. The same files run in Node and in a page.
 // Each scenario gets { createChecker, DubitoError, checker, wiki, deadWiki, pages, models }, where `checker` is shared
 // and reads `wiki`, and `models` is the URL of the packs.
+import { check, equal, fails, using } from "./expect.js";
+import { readingScenarios } from "./reading-contract.js";
+import { textScenarios } from "./text-contract.js";
 
 export const FALSE_CLAIM = "Damon Albarn's debut album was released in 2011";
 const TRUE_CLAIM = "Marie Curie was born in Warsaw.";
 const WHY = "His debut solo album, Everyday Robots, was released in 2014.";
 
-function equal(actual, expected) {
-  const [got, wanted] = [actual, expected].map((value) => JSON.stringify(value));
-  if (got !== wanted) throw new Error(`got ${got}, expected ${wanted}`);
-}
-
-function check(condition, subject) {
-  if (!condition) throw new Error(`unexpected: ${JSON.stringify(subject)}`);
-}
-
-async function fails({ DubitoError }, promise, code, words = /./) {
-  const error = await promise.then(
-    (value) => check(false, value),
-    (thrown) => thrown,
-  );
-  equal([error instanceof DubitoError, error.name, error.code], [true, "DubitoError", code]);
-  check(words.test(error.message), error.message);
-  return error;
-}
-
-async function using({ createChecker }, options, work) {
-  const checker = await createChecker(options);
-  try {
-    await work(checker);
-  } finally {
-    checker.dispose();
-  }
-}
-
 const stillWorks = async (checker) => equal((await checker.verify(TRUE_CLAIM)).verdict, "supported");
 
 export const scenarios = {
+  ...textScenarios,
+  ...readingScenarios,
+
   async "a false claim is refuted with the one sentence that says why"({ checker, wiki }) {
     const { evidence, scores, ...rest } = await checker.verify(FALSE_CLAIM);
-    equal(rest, { claim: FALSE_CLAIM, verdict: "refuted", dubious: true });
+    equal(rest, {
+      claim: FALSE_CLAIM,
+      verdict: "refuted",
+      dubious: true,
+      correction: { start: 43, end: 47, text: "2014" },
+    });
     equal(evidence, [{ title: "Damon Albarn", text: WHY, url: new URL("/wiki/Damon_Albarn", wiki).href, revision: 2 }]);
     check(Math.abs(scores.supported + scores.refuted + scores.notEnoughInfo - 1) < 1e-5, scores);
     equal(checker.device, "cpu");

@@ -36,7 +36,7 @@ function quotation({ title, text, url, revision }: Evidence): HTMLElement {
 
 export function showResult(
   card: HTMLElement,
-  { claim, verdict, scores, dubious, evidence }: Result,
+  { claim, verdict, scores, dubious, evidence, correction }: Result,
   source: Source,
 ): void {
   const { heading, lead } = WORDING[verdict];
@@ -57,6 +57,17 @@ export function showResult(
     ...(verdict === "not-enough-info"
       ? [element("details", {}, element("summary", {}, "The closest sentences"), ...quotations)]
       : quotations),
+    ...(correction
+      ? [
+          element(
+            "p",
+            {},
+            element("del", {}, claim.slice(correction.start, correction.end)),
+            " → ",
+            element("ins", {}, correction.text),
+          ),
+        ]
+      : []),
     element(
       "p",
       { className: "note" },

@@ -1,8 +1,11 @@
-// Reads files of claims and of pages.
-import { readFile } from "node:fs/promises";
+// Reads text files, and the claims and pages in them.
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import type { NamedText } from "../engine.js";
 import { reason } from "../errors.js";
-import type { Page, VerifyOptions } from "../types.js";
+import type { CheckOptions, Page, VerifyOptions } from "../types.js";
+import { withTools } from "./tools.js";
 
 export interface Claim extends Pick<VerifyOptions, "topic" | "evidence"> {
   claim: string;
@@ -16,9 +19,9 @@ interface Item {
   line?: number;
 }
 
-const nameOf = (path: string): string => (path === "-" ? "standard input" : path);
+export const nameOf = (path: string): string => (path === "-" ? "standard input" : path);
 
-async function readText(path: string): Promise<string> {
+export async function readText(path: string): Promise<string> {
   const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path)).catch((thrown: unknown) => {
     throw new Error(`cannot read ${nameOf(path)}: ${reason(thrown)}`);
   });
@@ -40,8 +43,8 @@ function parseJson(json: string, where: string): unknown {
  * The items of a JSON array, or the file's lines. A line is JSON if it starts with `{` or the file's name says so, and
  * otherwise a string.
  */
-async function readItems(path: string): Promise<Item[]> {
-  const [text, name] = [await readText(path), nameOf(path)];
+function itemsOf(text: string, path: string): Item[] {
+  const name = nameOf(path);
   if (/^\s*(\[\s*[{"\]]|\{\s*[\r\n])/.test(text)) {
     return [parseJson(text, name)].flat().map((value, index) => ({ value, where: `${name}, item ${index + 1}` }));
   }
@@ -65,7 +68,7 @@ function fieldsOf({ value, where }: Item, required: string[]): Record<string, un
 
 export async function readClaims(path: string): Promise<Claim[]> {
   if (/\.(csv|tsv)$/i.test(path)) throw new Error(`${path} is a table. Give one claim a line, as text or as JSON.`);
-  const claims = (await readItems(path)).map((item) => {
+  const claims = itemsOf(await readText(path), path).map((item) => {
     const { claim, topic, evidence } =
       typeof item.value === "string" ? { claim: item.value } : fieldsOf(item, ["claim"]);
     return { claim, topic, evidence, line: item.line } as Claim;
@@ -74,8 +77,44 @@ export async function readClaims(path: string): Promise<Claim[]> {
   return claims;
 }
 
+/** Its format by its name, or by its first tag. */
+export function formatOf(path: string, text: string): NonNullable<CheckOptions["format"]> {
+  if (/\.(md|mdx|markdown)$/i.test(path)) return "markdown";
+  return /\.x?html?$/i.test(path) || /^\s*<(!doctype|html)\b/i.test(text) ? "html" : "text";
+}
+
+/** The file itself, or the documents in a folder, without those in hidden folders and in node_modules. */
+export async function documentsAt(path: string): Promise<string[]> {
+  const entries = await readdir(path, { withFileTypes: true }).catch(() => undefined);
+  if (!entries || path === "-") return [path];
+  const wanted = entries.filter((entry) =>
+    entry.isDirectory()
+      ? !/^(\.|node_modules$)/.test(entry.name)
+      : /\.(txt|md|mdx|markdown|x?html?)$/i.test(entry.name),
+  );
+  return (await Promise.all(wanted.map(({ name }) => documentsAt(join(path, name))))).flat().sort();
+}
+
+export const readNamed = async (path: string): Promise<NamedText> => ({
+  name: nameOf(path),
+  text: await readText(path),
+});
+
+/** With their lines. A table's are in its `column`, and any other file has one on each line. */
+export async function readPosts(path: string, column: string | undefined): Promise<[line: number, post: string][]> {
+  const file = await readNamed(path);
+  const isTable = /\.(csv|tsv|jsonl|ndjson)$/i.test(path) || column !== undefined || /^\s*\{\s*"/.test(file.text);
+  if (isTable) return withTools((tools) => tools.readPosts(file, column ?? "text"));
+  const posts = itemsOf(file.text, path).map((item, index): [number, string] => [
+    item.line ?? index + 1,
+    typeof item.value === "string" ? item.value : (fieldsOf(item, ["text"]).text as string),
+  ]);
+  if (posts.length === 0) throw new Error(`${file.name} holds no posts.`);
+  return posts;
+}
+
 export async function readPages(path: string): Promise<Page[]> {
-  return (await readItems(path)).map((item) => {
+  return itemsOf(await readText(path), path).map((item) => {
     const { title, text, url } = fieldsOf(item, ["title", "text"]);
     return { title, text, url } as Page;
   });

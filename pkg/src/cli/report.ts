@@ -15,10 +15,25 @@ const LONGEST_ECHO = 1000;
 /** Text from a file or a wiki must not be able to drive the terminal. */
 export const printable = (text: string): string => stripVTControlCharacters(text).replace(/\p{Cc}+/gu, " ");
 
-function quote({ title, text, url }: Evidence): string[] {
+export function quote({ title, text, url }: Evidence): string[] {
   const source = [title, url].filter(Boolean).join(", ");
   return [`  "${text}"`, ...(source ? [`    ${source}`] : [])];
 }
+
+export function correct({ claim, correction }: Result): string[] {
+  return correction ? [`  Correction: "${claim.slice(correction.start, correction.end)}" → "${correction.text}"`] : [];
+}
+
+export function credit(sources: { url?: string }[]): string[] {
+  const isWikipedia = sources.some(({ url }) => /^https:\/\/[\w.-]+\.wikipedia\.org\//.test(url ?? ""));
+  return isWikipedia ? [`  ${WIKIPEDIA_LICENCE}`] : [];
+}
+
+export const percent = (score: number): string => `${Math.floor(100 * score)}%`;
+
+export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+
+export const print = (lines: string[]): void => console.log(lines.map(printable).join("\n"));
 
 function explain(outcome: Outcome): string[] {
   if (outcome.verdict === "unchecked") {
@@ -31,14 +46,13 @@ function explain(outcome: Outcome): string[] {
   const settled = verdict !== "not-enough-info";
   // Sentences that settle nothing are only a hint of where we looked.
   const evidence = settled ? outcome.evidence : outcome.evidence.slice(0, 1);
-  const sureness = `${Math.floor(100 * Math.max(...Object.values(scores)))}%${dubious ? ", dubious" : ""}`;
+  const sureness = `${percent(Math.max(...Object.values(scores)))}${dubious ? ", dubious" : ""}`;
   return [
     `${verdict.replaceAll("-", " ")} (${sureness}): ${claim}`,
     ...(settled ? [] : [evidence.length > 0 ? "  The closest sentence:" : "  No page on this was found."]),
     ...evidence.flatMap(quote),
-    ...(evidence.some(({ url }) => /^https:\/\/[\w.-]+\.wikipedia\.org\//.test(url ?? ""))
-      ? [`  ${WIKIPEDIA_LICENCE}`]
-      : []),
+    ...correct(outcome),
+    ...credit(evidence),
   ];
 }
 

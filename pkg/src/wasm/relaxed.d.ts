@@ -1,1 +1,2 @@
-export { default, Engine } from "./simd.js";
+export * from "./simd.js";
+export { default } from "./simd.js";

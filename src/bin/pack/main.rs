@@ -14,7 +14,7 @@ use dubito::pack::{
 use dubito::pipeline::{Page, Sentence};
 use futures::executor::block_on;
 use serde_json::{Value, json};
-use shard::{Bits, Shard};
+use shard::Bits;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -24,7 +24,7 @@ const SPECIAL_PIECES: usize = 4;
 
 /// A backbone's name in `models/backbones.json`, the size of its weights, and its adapters.
 type Backbone = (&'static str, Bits, &'static [Job]);
-const SMALL: Backbone = ("small", Bits::Eight, &[Job::Selector, Job::Verifier]);
+const SMALL: Backbone = ("small", Bits::Eight, &[Job::Extractor, Job::Selector, Job::Verifier]);
 const BASE: Backbone = ("base", Bits::Four, &[Job::Second]);
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,7 +70,7 @@ fn describe_adapter(job: Job, bytes: Vec<u8>) -> Result<AdapterSpec> {
 
 /// Loads the pack, which proves it sound, and records what the last adapter of each backbone answers to a short input.
 fn add_probes(spec: &mut Spec, folder: &Path) -> Result<()> {
-    let models = block_on(Models::load(Cpu, &Folder(folder.into()), Rc::new(Immediate)))?;
+    let models = block_on(Models::load(Cpu, Rc::new(Folder(folder.into())), Rc::new(Immediate)))?;
     let evidence = Sentence { page: Rc::new(Page::default()), text: "The lake is cold.".into() };
     let tokens = models.input.pair(&[evidence], &models.input.claim("The lake is hot.")?, MAX_TOKENS)?;
     for adapter in spec.backbones.iter_mut().filter_map(|backbone| backbone.adapters.last_mut()) {
@@ -100,15 +100,15 @@ impl Packer {
         let source = self.backbones.join(name);
         let encoder = serde_json::from_slice(&read(&source.join("config.json"))?)?;
         let mut spec = BackboneSpec { name: name.into(), encoder, adapters: Vec::new() };
-        let mut add = |name: &str, bytes: &[u8]| self.write(name, "safetensors", bytes).map(|entry| files.push(entry));
         for &job in jobs {
             let adapter = read(&self.models.join(format!("adapters/{}.safetensors", job.name())))?;
-            add(job.name(), &adapter)?;
+            files.push(Entry { lazy: job.is_lazy(), ..self.write(job.name(), "safetensors", &adapter)? });
             spec.adapters.push(describe_adapter(job, adapter)?);
         }
 
+        let mut add = |name: &str, bytes: &[u8]| self.write(name, "safetensors", bytes).map(|entry| files.push(entry));
         let (backbone, config) = (Tensors::parse(read(&source.join("model.safetensors"))?)?, &spec.encoder);
-        add(&spec.shared_name(), &shard::shared(&backbone, config)?.bytes()?)?;
+        add(&spec.positions_name(), &shard::positions(&backbone, config)?.bytes()?)?;
         for index in 0..config.num_hidden_layers {
             add(&spec.layer_name(index), &shard::layer(&backbone, config, index, bits)?.bytes()?)?;
         }
@@ -116,8 +116,7 @@ impl Packer {
         let embeddings = backbone.matrix(name, backbone.height(name)?, config.hidden_size)?;
         for (index, pieces) in kept.chunks(EMBEDDING_ROWS).enumerate() {
             let values = pieces.iter().flat_map(|&piece| embeddings.row(piece)).copied().collect();
-            let mut shard = Shard::default();
-            shard.quantized("embeddings", &Matrix { columns: config.hidden_size, values }, bits);
+            let shard = shard::embeddings(&backbone, &Matrix { columns: config.hidden_size, values }, bits)?;
             add(&spec.embeddings_name(index), &shard.bytes()?)?;
         }
         Ok(spec)

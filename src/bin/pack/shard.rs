@@ -4,6 +4,7 @@ use anyhow::Result;
 use dubito::engine::cpu::math::normalize;
 use dubito::engine::{Config, Matrix, QuantizedMatrix};
 use dubito::pack::{Tensors, nibbles};
+use half::f16;
 use safetensors::tensor::{Dtype, TensorView};
 use std::cmp::Reverse;
 
@@ -25,7 +26,12 @@ impl Shard {
         self.0.push((name, Dtype::F32, shape.to_vec(), bytemuck::cast_slice(values).to_vec()));
     }
 
-    pub fn quantized(&mut self, name: &str, matrix: &Matrix, bits: Bits) {
+    fn halves(&mut self, name: String, shape: &[usize], values: &[f32]) {
+        let bytes = values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes());
+        self.0.push((name, Dtype::F16, shape.to_vec(), bytes.collect()));
+    }
+
+    fn quantized(&mut self, name: &str, matrix: &Matrix, bits: Bits) {
         let mut quantized = QuantizedMatrix::empty(matrix.columns);
         quantized.append(matrix);
         self.floats(format!("{name}.scales"), &[matrix.height()], &quantized.scales);
@@ -50,7 +56,7 @@ impl Shard {
         places.truncate(values.len() / WEIGHTS_PER_OUTLIER);
         places.sort_unstable();
         let outliers: Vec<f32> = places.iter().map(|&place| std::mem::take(&mut values[place as usize])).collect();
-        self.floats(format!("{name}.outliers"), &[places.len()], &outliers);
+        self.halves(format!("{name}.outliers"), &[places.len()], &outliers);
         self.0.push((format!("{name}.places"), Dtype::U32, vec![places.len()], bytemuck::cast_slice(&places).to_vec()));
     }
 
@@ -97,13 +103,20 @@ pub fn layer(backbone: &Tensors, config: &Config, index: usize, bits: Bits) -> R
     Ok(shard)
 }
 
-pub fn shared(backbone: &Tensors, config: &Config) -> Result<Shard> {
+pub fn positions(backbone: &Tensors, config: &Config) -> Result<Shard> {
     let shape = [2 * config.position_buckets, config.hidden_size];
     let mut positions = backbone.matrix("deberta.encoder.rel_embeddings.weight", shape[0], shape[1])?;
     let norm = backbone.norm("deberta.encoder.LayerNorm", config.hidden_size, config.layer_norm_eps)?;
     positions.rows_mut().for_each(|row| normalize(row, &norm));
     let mut shard = Shard::default();
-    shard.floats("positions".into(), &shape, &positions.values);
+    shard.halves("positions".into(), &shape, &positions.values);
+    Ok(shard)
+}
+
+/// Each file of embeddings has their layer norm too, so that it can be read by itself.
+pub fn embeddings(backbone: &Tensors, rows: &Matrix, bits: Bits) -> Result<Shard> {
+    let mut shard = Shard::default();
+    shard.quantized("embeddings", rows, bits);
     shard.copy_norm("embedding_norm", backbone, "deberta.embeddings")?;
     Ok(shard)
 }

@@ -1,0 +1,16 @@
+//! From a text to its claims, without models: strip its [`markup`], find the [`statement`]s that its author stands
+//! behind, tell their subjects from the [`context`], and cut long ones into [`parts`].
+
+mod clause;
+mod context;
+mod entity;
+mod markup;
+mod parts;
+mod stance;
+mod statement;
+
+pub use clause::leading_subject;
+pub use context::{Claim, Context};
+pub use entity::{Pages, definition, is_own_page};
+pub use markup::{Format, Prose};
+pub use statement::{Role, Statement, statements};
