@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
 # Usage: ./build.sh [COMMAND]. Each command first sets up what it needs.
-#   (none)            build pkg/dist
-#   accurate          build pkg/dist with the accurate pack too
-#   demo              serve the demo page, on $PORT or 8080
+#   (none)            build pkg/dist, www/dist and extension/dist
+#   accurate          the same with the accurate pack too, as for a release
+#   demo              serve the site, on $PORT or 8080
 #   test              run the linters and all tests
 #   lint              run the linters
 #   eval [OPTIONS]    score both packs through the shipped wasm
 #   speed [OPTIONS]   measure download, start-up, time and memory
+#   page              measure the highlighter on a long page
 #   agreement         compare the last eval's verdicts with the float models'
 #   train             train the adapters anew
 #   calibrate         fit the packs' scores and thresholds to the adapters
-# Caches go to $DUBITO_CACHE (~/.cache/dubito). The last five read data sets from $DUBITO_DATA (../shared/data).
+# Caches go to $DUBITO_CACHE (~/.cache/dubito). The last six read data sets from $DUBITO_DATA (../shared/data).
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -36,6 +37,7 @@ lint() {
   npx biome ci --error-on-warnings
   npx tsc -p pkg --noEmit
   npx tsc -p www --noEmit
+  npx tsc -p extension
   (
     cd models/train
     "$PYTHON" -m ruff check --no-cache
@@ -49,8 +51,10 @@ recipe() {
 }
 
 case ${1:-build} in
-  build) build_package ;;
-  accurate) build_package accurate ;;
+  build | accurate)
+    build_package "${1:-}"
+    build_front_ends
+    ;;
   demo)
     build_package
     build_site
@@ -59,15 +63,16 @@ case ${1:-build} in
   lint) lint ;;
   test)
     need_browser
+    need_firefox
     need_wiki
     build_package accurate
-    build_site
+    build_front_ends
     lint
     step "Testing"
     cargo test --locked --features tools
     node --test --test-concurrency=1 --test-reporter=spec tests/*.test.js
     ;;
-  eval | speed)
+  eval | speed | page)
     need_data
     need_browser
     need_wiki
@@ -96,7 +101,7 @@ case ${1:-build} in
     done
     ;;
   *)
-    sed -n '2,13s/^# //p' build.sh >&2
+    sed -n '2,14s/^# //p' build.sh >&2
     [[ $1 == help || $1 == --help || $1 == -h ]] || exit 2
     ;;
 esac

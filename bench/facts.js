@@ -96,7 +96,7 @@ export const FACT_SETS = {
         ],
         [
           "Under the infobox's own name for the property",
-          share(facts, ({ property, matches }) => matches.some((fact) => fact.property === property)),
+          share(facts, ({ property, matches }) => matches.some((fact) => fact.property === property.toLowerCase())),
         ],
       ];
     },

@@ -3,6 +3,7 @@ import { heldOut, read, share } from "./setup.js";
 
 /** Of each held-out article, which gives over 2,000 in all. */
 const PROSE_SENTENCES = 40;
+const MONTH = /^(January|February|March|April|May|June|July|August|September|October|November|December)$/;
 /** Where a sentence has one value, so that another makes it false. */
 const SWAPPABLE = {
   date: /(?<=\b(?:in|on|of|\d,) )(?:1[5-9]|20)\d\d\b|(?<=\b(?:in|on|\d) )(?:January|February|March|April|June|July|August|September|October|November|December)\b/,
@@ -53,7 +54,13 @@ function swapped(pages) {
           .map(([title, line]) => pages.get(title)?.lines?.[line])
           .join(" "),
       ];
-      if (!match || !told.includes(match[0]) || /\b(not|never|least|than)\b/.test(claim)) return [];
+      if (
+        !match ||
+        (kind === "name" && MONTH.test(match[0])) ||
+        !told.includes(match[0]) ||
+        /\b(not|never|least|than)\b/.test(claim)
+      )
+        return [];
       const sort = kind === "name" ? claim.slice(match.index - 3, match.index) : /\d/.test(match[0]);
       return [{ original: claim, told, right: match[0], start: match.index, sort }];
     });

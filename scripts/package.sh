@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds pkg/dist and www/dist. Slow steps leave their results in the cache, and run again only when their inputs change.
+# Builds pkg/dist, www/dist and extension/dist. Slow steps leave their results in the cache, and run again only when their inputs change.
 
 # Runs cargo for relaxed SIMD. Other flags would make cargo rebuild everything each time, hence the other folder.
 relaxed() {
@@ -54,4 +54,11 @@ build_site() {
   npx tsc -p www
   cp www/index.html www/style.css www/icon.svg www/dist/
   cp -R pkg/dist www/dist/dubito
+  rm -rf www/dist/dubito/models/accurate
+}
+
+build_front_ends() {
+  step "Building the site and the extension"
+  build_site
+  node extension/build.js
 }

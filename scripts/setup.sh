@@ -51,6 +51,10 @@ need_browser() {
     apt_install chromium fonts-liberation
 }
 
+need_firefox() {
+  [[ -n ${FIREFOX:-} ]] || has firefox-esr || has firefox || apt_install firefox-esr
+}
+
 need_wiki() {
   # micro-httpd and php-cgi are never run. They keep apt from choosing Apache.
   [[ -d ${MW_INSTALL_PATH:-/usr/share/mediawiki} ]] && has php && has curl && php -r 'exit(extension_loaded("pdo_sqlite") ? 0 : 1);' ||

@@ -14,7 +14,12 @@ fn weights(judged: f32, all: f32, second: f32) -> Weights {
 }
 
 fn fast() -> Scripted {
-    Scripted(Calibration { weights: weights(0.3, 0.7, 0.0), dubious_from: 0.9, second: None })
+    Scripted(Calibration {
+        weights: weights(0.3, 0.7, 0.0),
+        dubious_from: 0.9,
+        corrected_dubious_from: 0.85,
+        second: None,
+    })
 }
 
 impl Reader for Scripted {
@@ -92,6 +97,11 @@ fn the_two_readings_are_blended_and_a_split_one_is_not_dubious() {
     let outcome = verify("Ada sings", "Line 1 supports. Line 2 refutes.").unwrap();
     assert!((outcome.scores.refuted - Scores::from_logits([1.5, 3.5, 0.0]).refuted).abs() < 1e-5);
     assert_eq!((outcome.verdict, outcome.dubious), (Verdict::Refuted, false));
+}
+
+#[test]
+fn far_less_relevant_sentences_beyond_the_second_are_not_read() {
+    assert_eq!(verify("Ada sings", "Line 1. Line 30 supports. Line 40 refutes.").unwrap().verdict, Verdict::Supported);
 }
 
 #[test]

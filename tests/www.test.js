@@ -1,9 +1,10 @@
-// The demo page, as a visitor uses it. With SCREENSHOTS set to a folder, it saves a picture of each state there.
+// The site, as a visitor uses it.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { launch, serve } from "./support/browser.js";
 import { FALSE_CLAIM } from "./support/contract.js";
+import { FALSE_SENTENCE, firstUnderline, inspect, underlines } from "./support/page.js";
 import { ROOT, startTestWiki } from "./support/wiki.js";
 
 const wiki = await startTestWiki();
@@ -24,74 +25,95 @@ async function open(t, wikipedia, options = {}) {
   return page;
 }
 
-const fromTestWiki = async (route) =>
-  route.fulfill({ response: await route.fetch({ url: wiki.api + new URL(route.request().url()).search }) });
-
-async function shoot(page, name) {
-  if (process.env.SCREENSHOTS)
-    await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
+/** With its links pointing to Wikipedia too. */
+async function fromTestWiki(route) {
+  const response = await route.fetch({ url: wiki.api + new URL(route.request().url()).search });
+  const body = (await response.text()).replaceAll(new URL(wiki.api).origin, "https://en.wikipedia.org");
+  await route.fulfill({ response, body });
 }
 
-async function check(page, claim) {
+const choose = (page, name) => page.getByRole("link", { name }).press("Enter");
+
+async function verify(page, claim) {
   await page.getByLabel("Claim").fill(claim);
   await page.keyboard.press("Enter");
 }
 
-const verdict = (page) => page.locator("#result:visible").getAttribute("data-verdict");
+const verdict = (page) => page.locator("#result .dubito-card").getAttribute("data-verdict");
 
-test("a typed claim shows progress, and is refuted with linked, attributed evidence", async (t) => {
+test("an article shows progress, is underlined, and is corrected with one click", async (t) => {
   const page = await open(t, fromTestWiki);
-  await shoot(page, "empty");
+  await inspect(page, "site-empty");
   assert.deepEqual(
     site.requests.filter((path) => /models|wasm/.test(path)),
     [],
     "it downloads before it is asked to",
   );
-  let release;
-  await page.route("**/small-layer-09*", (route) =>
-    new Promise((resolve) => (release = resolve)).then(() => route.continue()),
-  );
-  await check(page, FALSE_CLAIM);
+  const held = new Promise((resolve) => page.route("**/small-layer-09*", resolve, { times: 1 }));
+  await page.getByRole("button", { name: "Check the article" }).press("Enter");
   await page.getByText(/Loading the models: 2\d of 4\d MB/).waitFor();
   assert.ok(await page.getByRole("progressbar").evaluate((bar) => bar.value > 0.4 && bar.value < 1));
-  await shoot(page, "loading");
-  while (!release) await page.waitForTimeout(20);
-  release();
+  await (await held).continue();
 
-  assert.equal(await verdict(page), "refuted");
-  assert.equal(
-    await page.locator("blockquote").textContent(),
-    "His debut solo album, Everyday Robots, was released in 2014.",
+  await underlines(page, ["She was born in Vienna and moved to Paris in 1891.", FALSE_SENTENCE]);
+  await page.getByText("Done: 2 of 4 claims dubious.").waitFor();
+  await page.mouse.click(...(await firstUnderline(page)));
+  const card = page.getByRole("dialog");
+  assert.match(await card.textContent(), /Wikipedia disagrees.*born in Warsaw/);
+  assert.match(
+    await card.getByRole("link", { name: "Marie Curie" }).getAttribute("href"),
+    /\/wiki\/Marie_Curie#:~:text=/,
   );
-  assert.match(await page.getByRole("link", { name: "Damon Albarn" }).getAttribute("href"), /\/wiki\/Damon_Albarn$/);
-  assert.match(await page.getByRole("link", { name: "CC BY-SA 4.0" }).getAttribute("href"), /creativecommons/);
-  await shoot(page, "refuted");
+  assert.match(await card.getByRole("link", { name: "CC BY-SA 4.0" }).getAttribute("href"), /creativecommons/);
+  await inspect(page, "site-article");
+  await card.getByRole("button", { name: "Change to “Warsaw”" }).click();
+  await page.getByText("Done: 1 of 4 claims dubious.").waitFor();
+  await underlines(page, [FALSE_SENTENCE]);
+  assert.match(await page.getByLabel("Article").inputValue(), /born in Warsaw and moved/);
+});
 
-  await check(page, "Zorblat is a <i>village</i> in Norway.");
+test("a claim shows each stage, and the other tools work by keyboard", async (t) => {
+  const page = await open(t, fromTestWiki);
+  await choose(page, "Verify a claim");
+  await verify(page, FALSE_CLAIM);
+  assert.equal(await verdict(page), "refuted");
+  await page.getByText("How it got there").press("Enter");
+  assert.match(await page.locator(".stages li").first().textContent(), /Everyday Robots.*The judge stopped here/);
+  await inspect(page, "site-verify");
+  await verify(page, "Zorblat is a <i>village</i> in Norway.");
   await page.getByText("Zorblat is a <i>").waitFor();
   assert.match(await page.locator("#result").textContent(), /<i>village<\/i>.*<img src=x onerror=alert\(1\)> & <b>/);
   assert.equal(await page.locator("#result :is(img, b, i)").count(), 0);
+
+  await choose(page, "Extract an infobox");
+  await page.getByRole("button", { name: "Extract" }).press("Enter");
+  assert.match(await page.getByRole("table").textContent(), /directorIvo Maresh.*starringTom AskeIlse VargaDan Okoye/);
+  await inspect(page, "site-extract");
+  await choose(page, "Compare posts");
+  await page.getByRole("button", { name: "Compare" }).press("Enter");
+  await page.getByText("They contradict each other").waitFor();
+  await inspect(page, "site-compare");
 });
 
 test("with no network it says so, and every example works on the sample pages, on a phone", async (t) => {
   const page = await open(t, (route) => route.abort(), { viewport: { width: 360, height: 740 }, colorScheme: "dark" });
-  const examples = await page.locator("#examples button").all();
-  await examples[0].click();
-  assert.match(await page.getByRole("alert").textContent(), /Could not reach en\.wikipedia\.org/);
+  await choose(page, "Verify a claim");
+  const examples = page.locator("#examples button");
+  await examples.first().click();
+  assert.match(await page.getByRole("alert").textContent(), /You may be offline/);
   assert.equal(await page.locator("#result").isVisible(), false);
-  await shoot(page, "offline");
+  await inspect(page, "site-offline");
   await page.getByRole("button", { name: "Use the sample pages" }).click();
   assert.equal(await verdict(page), "refuted");
 
   const verdicts = [];
-  for (const example of examples) {
+  for (const example of await examples.all()) {
     await example.click();
     verdicts.push(await verdict(page));
-    await shoot(page, `phone-${verdicts.at(-1)}`);
   }
-  assert.deepEqual(verdicts, ["refuted", "supported", "refuted", "supported", "not-enough-info"]);
+  assert.deepEqual(verdicts, ["refuted", "supported", "not-enough-info"]);
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-
-  await check(page, "?");
+  await inspect(page, "site-phone");
+  await verify(page, "?");
   assert.match(await page.getByRole("alert").textContent(), /no words/);
 });

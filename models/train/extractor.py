@@ -34,25 +34,35 @@ class Example(NamedTuple):
 
 
 class Extractor(Model):
-    """Its outputs are [sequence, token, head, 3]."""
+    """Its outputs are [sequence, token, head, 3], until one head is kept."""
 
     def __init__(self, backbones: Path, dtype: torch.dtype = TRAINING_TYPE) -> None:
         super().__init__(backbones / "small", LAYERS, "none", 3, dtype, ADAPTED_FROM)
         hidden = self.config["hidden_size"]
-        self.gate, self.linear = nn.Linear(hidden, hidden), nn.Linear(hidden, 3)
+        self.gate = nn.Linear(hidden, hidden)
+        self.linear: nn.Linear | None = nn.Linear(hidden, 3)
         for last in (self.classifier, self.linear):
             # Nearly every token is no answer.
             nn.init.constant_(last.bias, -4)
 
     def head(self, pooled: Tensor) -> Tensor:
         highway = pooled.lerp(functional.gelu(self.pooler(pooled)), self.gate(pooled).sigmoid())
-        return torch.stack([self.classifier(highway), self.linear(pooled)], -2)
+        logits: Tensor = self.classifier(highway)
+        return logits if self.linear is None else torch.stack([logits, self.linear(pooled)], -2)
 
     def keep(self, head: str) -> None:
-        if head == "linear":
+        """A linear head is a highway head whose gate is shut."""
+        if head == "linear" and self.linear:
             self.classifier = self.linear
-            del self.pooler, self.gate
-        del self.linear
+            nn.init.zeros_(self.gate.weight)
+            nn.init.constant_(self.gate.bias, -30)
+        self.linear = None
+
+
+def trained(backbones: Path, dtype: torch.dtype) -> Extractor:
+    model = Extractor(backbones, dtype)
+    model.keep("highway")
+    return model.load(ADAPTER)
 
 
 def example(row: Question, tokenize: PairTokenizer) -> Example | None:

@@ -54,8 +54,8 @@ class SessionChecker implements Checker {
 
   async *check(text: string, options: CheckOptions = {}): AsyncGenerator<Finding, void, undefined> {
     checkArguments("check", { text }, options);
-    const { topic, format = "text", explain = false, signal } = options;
-    const [id, query] = [this.#checks++, { text, topic, format, explain, from: 0 }];
+    const { topic, format = "text", within, explain = false, signal } = options;
+    const [id, query] = [this.#checks++, { text, topic, format, explain, from: within?.start ?? 0, to: within?.end }];
     let opened: Session | undefined;
     const next = async (session: Session): Promise<Finding | undefined> => {
       // The session that replaces a failed one goes on where that stopped.

@@ -30,8 +30,8 @@ export interface TextQuery {
   topic: string | undefined;
   format: NonNullable<CheckOptions["format"]>;
   explain: boolean;
-  /** Findings that start before this are left out. */
   from: number;
+  to: number | undefined;
 }
 
 export interface Check {

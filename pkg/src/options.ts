@@ -58,6 +58,7 @@ const strings = rule(
   "an array of strings",
   (value) => Array.isArray(value) && Array.from(value).every((item) => typeof item === "string"),
 );
+const isOffset = (value: unknown): boolean => typeof value === "number" && value >>> 0 === value;
 const [string, boolean] = [ofType("string"), ofType("boolean")];
 
 type Rules<Options> = Record<keyof Options, Rule>;
@@ -72,6 +73,7 @@ const CALLS = {
   check: {
     topic: string,
     format: oneOf("text", "markdown", "html"),
+    within: rule("{ start, end }", (value) => isObject(value) && [value.start, value.end].every(isOffset)),
     explain: boolean,
     signal,
   } satisfies Rules<CheckOptions>,

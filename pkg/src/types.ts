@@ -123,6 +123,8 @@ export interface CheckOptions {
   topic?: string | undefined;
   /** The default is `text`. Offsets are always into the string that you gave. */
   format?: "text" | "markdown" | "html" | undefined;
+  /** Checks only the sentences that start in this part of the text. The rest is read for context. */
+  within?: Span | undefined;
   /** Adds `stages` to the findings that were verified in full. */
   explain?: boolean | undefined;
   signal?: AbortSignal | undefined;

@@ -32,8 +32,9 @@ pub struct TextQuery {
     pub topic: Option<String>,
     pub format: Format,
     pub explain: bool,
-    /// Findings that start before this were given already, by an engine that has failed since.
+    /// Only sentences that start from here, and before `to`, are checked. The rest are read for context.
     pub from: usize,
+    pub to: Option<usize>,
 }
 
 /// A sentence that is ready to be checked.
@@ -136,7 +137,8 @@ impl<R: Reader> Run<R> {
             let span = cursor.span(&self.query.text, self.prose.source(statement.range.clone()));
             Some(Task { span, bytes: statement.range, sentence: statement.text, claim, pages: pages.clone() })
         };
-        group.statements.into_iter().filter_map(task).filter(|task| task.span.start >= self.query.from).collect()
+        let wanted = self.query.from..self.query.to.unwrap_or(usize::MAX);
+        group.statements.into_iter().filter_map(task).filter(|task| wanted.contains(&task.span.start)).collect()
     }
 
     async fn finding(&self, task: Task) -> Result<Finding> {

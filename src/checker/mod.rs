@@ -12,7 +12,7 @@ pub use outcome::{Correction, Evidence, Finding, Findings, Outcome, Report, Stag
 pub use read::{CompareQuery, ExtractQuery, PageFacts, PageQuery};
 
 use crate::error::Result;
-use crate::pipeline::{Case, Document, Hop, Index, Reader, SHORTLIST, Verdict, correct, retrieve, verify};
+use crate::pipeline::{Case, Document, Hop, Index, Reader, SHORTLIST, retrieve, verify};
 use crate::wiki::{Article, Wiki};
 use async_lock::Mutex;
 use std::rc::Rc;
@@ -79,13 +79,12 @@ impl<R: Reader> Checker<R> {
         }
 
         let ruling = self.in_turn(verify(&case, topic, given.is_some())).await?;
-        let mut outcome = Outcome::new(query.claim, ruling.scores, &ruling.evidence);
-        if outcome.verdict == Verdict::Refuted {
-            let swap = self.in_turn(correct(&self.reader, &claim, &ruling.evidence)).await?;
-            outcome.correction = swap.and_then(|swap| Correction::new(swap, &claim, &outcome.claim));
-        }
-        let stages = query.explain.then(|| Stages::new(pages, &case, ruling.second));
-        Ok(Outcome { dubious: ruling.dubious, stages, ..outcome })
+        Ok(Outcome {
+            dubious: ruling.dubious,
+            correction: ruling.correction.and_then(|swap| Correction::new(swap, &claim, &query.claim)),
+            stages: query.explain.then(|| Stages::new(pages, &case, ruling.second)),
+            ..Outcome::new(query.claim, ruling.scores, &ruling.evidence)
+        })
     }
 
     async fn in_turn<T>(&self, work: impl Future<Output = T>) -> T {

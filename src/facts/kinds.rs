@@ -2,6 +2,7 @@
 
 use crate::prose::definition;
 use crate::text::{is_in, sentences, terms};
+use std::collections::HashSet;
 
 const KINDS: &str = include_str!("kinds.txt");
 /// A person has the properties of so many callings.
@@ -33,11 +34,14 @@ fn kinds() -> impl Iterator<Item = Kind> {
     })
 }
 
+/// Of the first sentence that is not a heading.
+pub fn definition_in(opening: &str) -> (bool, Vec<String>) {
+    sentences(opening).into_iter().take(3).find_map(|sentence| definition(&opening[sentence])).unwrap_or_default()
+}
+
 /// For a text that opens with `opening`.
 pub fn properties(opening: &str) -> Vec<String> {
-    // The first may be a heading.
-    let mut defined = sentences(opening).into_iter().take(3).filter_map(|sentence| definition(&opening[sentence]));
-    let (is_person, nouns) = defined.next().unwrap_or_default();
+    let (is_person, nouns) = definition_in(opening);
     let marked = |noun: &String| kinds().find(|kind| is_in(kind.nouns, noun));
     let (callings, things): (Vec<Kind>, Vec<Kind>) =
         nouns.iter().filter_map(marked).partition(|kind| kind.name.starts_with("calling"));
@@ -45,8 +49,8 @@ pub fn properties(opening: &str) -> Vec<String> {
     // "A film director" is a person, and "a general election" is not: the last noun of a phrase is its head.
     let head = nouns.iter().rev().find_map(marked);
     let chosen: Vec<Kind> = if is_person || head.as_ref().is_some_and(|head| head.name.starts_with("calling")) {
-        let mut seen = Vec::new();
-        let is_new = |kind: &Kind| !seen.contains(&kind.name) && (seen.push(kind.name), true).1;
+        let mut seen = HashSet::new();
+        let is_new = |kind: &Kind| seen.insert(kind.name);
         named("person").chain(callings.into_iter().filter(is_new).take(MOST_CALLINGS)).collect()
     } else {
         things.into_iter().next_back().into_iter().chain(named("thing")).take(1).collect()

@@ -2,10 +2,12 @@
 
 mod audit;
 mod kinds;
+mod names;
 mod spans;
 mod wikitext;
 
 pub use audit::{Disagreement, disagreements};
+pub use names::plain_name;
 pub use spans::Marks;
 pub use wikitext::wikitext;
 
@@ -21,9 +23,13 @@ const WINDOW_TOKENS: usize = 170;
 /// A property that we chose ourselves is looked for in the opening windows, and in so many that hint at it.
 const OPENING_WINDOWS: usize = 2;
 const HINTED_WINDOWS: usize = 2;
-/// The logit from which a span is a value. Each further window is another chance to be wrong, so it must be surer there.
-const VALUE_FROM: f32 = -0.5;
-const LATER_VALUE_FROM: f32 = 0.7;
+/// The logit from which a span is a value. It must be surer in a later window, and for a property that nobody asked for,
+/// since each is another chance to be wrong.
+const VALUE_FROM: f32 = -2.3;
+const CHOSEN_VALUE_FROM: f32 = -0.8;
+const LATER_VALUE_FROM: f32 = 0.0;
+/// Of the subject's own name, where it stands in the text.
+const NAME_LOGIT: f32 = 3.0;
 /// Stands for a subject that is not known yet.
 const UNKNOWN_SUBJECT: &str = "the subject";
 
@@ -42,16 +48,6 @@ pub struct Fact {
     #[serde(flatten)]
     pub span: Span,
     pub confidence: f32,
-}
-
-/// "birth date" for `birth_date`, `birthDate` and "Birth date:".
-pub fn plain_name(property: &str) -> String {
-    let mut name = String::new();
-    for (c, before) in property.chars().zip([' '].into_iter().chain(property.chars())) {
-        name.extend((c.is_uppercase() && before.is_lowercase()).then_some(' '));
-        name.push(if "_-".contains(c) { ' ' } else { c });
-    }
-    tidy(&name.to_lowercase().replace("(s)", "")).trim_end_matches([':', '?']).to_owned()
 }
 
 /// In the order of the properties, and then of the text. Without `properties`, those of the subject's kind.
@@ -88,10 +84,26 @@ async fn find(
     properties: &[String],
     search: Search,
 ) -> Result<Vec<Fact>> {
-    let names: Vec<String> = properties.iter().map(|property| plain_name(property)).collect();
+    let opening = windows.first().map_or(0..0, Range::clone);
+    let (is_person, _) = kinds::definition_in(&text[opening.clone()]);
+    let names: Vec<String> = properties.iter().map(|property| names::asked_name(property, is_person)).collect();
     let mut found: Vec<Vec<(Range<usize>, f32)>> = vec![Vec::new(); names.len()];
     // For each property: the hinted windows read so far, and the last window that gave a value.
     let (mut hinted, mut last) = (vec![0; names.len()], vec![None; names.len()]);
+    // The model would give the fullest name, and not the one that the subject goes by.
+    let is_whole = |span: &Range<usize>| {
+        !text[..span.start].ends_with(char::is_alphanumeric) && !text[span.end..].starts_with(char::is_alphanumeric)
+    };
+    let mut own = text[opening.clone()]
+        .match_indices(subject)
+        .map(|(at, _)| opening.start + at..opening.start + at + subject.len());
+    if let Some(own) =
+        own.find(is_whole).filter(|_| subject != UNKNOWN_SUBJECT && subject.contains(char::is_alphanumeric))
+    {
+        for at in (0..names.len()).filter(|&at| names[at] == "name") {
+            (found[at], last[at]) = (vec![(own.clone(), NAME_LOGIT)], Some(0));
+        }
+    }
     for (number, window) in windows.iter().enumerate() {
         let part = &text[window.clone()];
         let held: HashSet<String> = terms(part).collect();
@@ -107,10 +119,15 @@ async fn find(
                 }
             }
         };
+        let least = match (number, search) {
+            (0, Search::Everywhere) => VALUE_FROM,
+            (0, Search::WhereHinted) => CHOSEN_VALUE_FROM,
+            _ => LATER_VALUE_FROM,
+        };
         let asked: Vec<usize> = (0..names.len()).filter(is_asked).collect();
         let questions: Vec<String> = asked.iter().map(|&at| question(&names[at], subject)).collect();
         for (at, marks) in asked.into_iter().zip(extractor.mark(part, &questions).await?) {
-            for (span, logit) in spans::values(part, &marks, if number == 0 { VALUE_FROM } else { LATER_VALUE_FROM }) {
+            for (span, logit) in spans::values(part, &marks, least) {
                 if found[at].iter().all(|(known, _)| !text[known.clone()].eq_ignore_ascii_case(&part[span.clone()])) {
                     found[at].push((window.start + span.start..window.start + span.end, logit));
                     last[at] = Some(number);

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 const LONGEST_VALUE: usize = 40;
-/// A list's later items may have this much less of a logit than a value needs by itself.
-const ITEM_ALLOWANCE: f32 = 0.0;
-/// But not this much less than the best item.
+/// Beside the best value, another needs this logit, and no more than this less than the best.
+const ITEM_FROM: f32 = -0.7;
 const ITEM_GAP: f32 = 3.0;
 /// What a span loses for each logit that one of its tokens is short of being inside a value.
 const GAP_COST: f32 = 0.3;
@@ -19,7 +18,7 @@ pub struct Marks {
     pub inside: f32,
 }
 
-/// Those with a logit of at least `least`, from left to right. They never overlap, and never cut a word.
+/// None unless the best has a logit of `least`. From left to right. They never overlap, and never cut a word.
 pub fn values(text: &str, marks: &[Marks], least: f32) -> Vec<(Range<usize>, f32)> {
     let mut candidates = Vec::new();
     for (first, opening) in marks.iter().enumerate().filter(|(_, marks)| marks.start > least - 4.0) {
@@ -27,13 +26,13 @@ pub fn values(text: &str, marks: &[Marks], least: f32) -> Vec<(Range<usize>, f32
         for (length, closing) in marks[first..].iter().enumerate().take(LONGEST_VALUE) {
             // A span that runs over the end of one item and the start of the next is two.
             let joins = length > 0 && closing.start > 0.0;
-            cost = cost.max(GAP_COST * (least - closing.inside).max(0.0)) + if joins { closing.start } else { 0.0 };
+            cost = cost.max(GAP_COST * (ITEM_FROM - closing.inside).max(0.0)) + if joins { closing.start } else { 0.0 };
             candidates.push((opening.span.start..closing.span.end, opening.start.midpoint(closing.end) - cost));
         }
     }
     candidates.sort_by(|a, b| b.1.total_cmp(&a.1));
     let best = candidates.first().map_or(f32::MIN, |(_, logit)| *logit);
-    let floor = if best < least { least } else { (least - ITEM_ALLOWANCE).max(best - ITEM_GAP) };
+    let floor = if best < least { least } else { ITEM_FROM.max(best - ITEM_GAP).min(best) };
     let mut chosen: Vec<(Range<usize>, f32)> = Vec::new();
     for (span, logit) in candidates.into_iter().take_while(|(_, logit)| *logit >= floor) {
         let span = whole_words(text, span);

@@ -21,6 +21,8 @@ pub struct Calibration {
     pub weights: Weights,
     /// The score for "refuted" from which a claim is `dubious`.
     pub dubious_from: f32,
+    /// The lower one for a claim that has a correction, which shows that the evidence speaks of the very detail.
+    pub corrected_dubious_from: f32,
     pub second: Option<SecondCalibration>,
 }
 

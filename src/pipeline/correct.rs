@@ -35,7 +35,7 @@ impl Swap {
 /// Nothing, if the verifier supports no swap, or several alike, as with a list of which any item would do.
 pub async fn correct(reader: &impl Reader, claim: &str, evidence: &[Sentence]) -> Result<Option<Swap>> {
     let mut supported: Option<(f32, f32, Swap)> = None;
-    for (fit, swap) in swaps(claim, evidence).into_iter().take(MOST_TRIES) {
+    for (fit, swap, source) in swaps(claim, evidence).into_iter().take(MOST_TRIES) {
         if supported.as_ref().is_some_and(|(best_fit, ..)| best_fit - fit > TIE) {
             break;
         }
@@ -43,9 +43,11 @@ pub async fn correct(reader: &impl Reader, claim: &str, evidence: &[Sentence]) -
         if reader.admit(&corrected).is_err() {
             continue;
         }
-        let score = reader.read(&corrected, evidence).await?.scores.supported;
+        let score = reader.read(&corrected, std::slice::from_ref(source)).await?.scores.supported;
         match &supported {
             _ if score < SUPPORTED_FROM => {}
+            Some((.., best)) if best.right.contains(&swap.right) => {}
+            Some((.., best)) if swap.right.contains(&best.right) => supported = Some((fit, score, swap)),
             Some((_, best, _)) if (score - best).abs() < 0.1 => return Ok(None),
             Some((_, best, _)) if score < *best => {}
             _ => supported = Some((fit, score, swap)),
@@ -54,8 +56,8 @@ pub async fn correct(reader: &impl Reader, claim: &str, evidence: &[Sentence]) -
     Ok(supported.map(|(.., swap)| swap))
 }
 
-/// The likeliest first.
-fn swaps(claim: &str, evidence: &[Sentence]) -> Vec<(f32, Swap)> {
+/// The likeliest first, each with the sentence that it quotes.
+fn swaps<'a>(claim: &str, evidence: &'a [Sentence]) -> Vec<(f32, Swap, &'a Sentence)> {
     let claimed = fine_tokens(claim);
     if claimed.iter().any(|token| is_negation(&token.lower())) {
         return Vec::new();
@@ -71,15 +73,14 @@ fn swaps(claim: &str, evidence: &[Sentence]) -> Vec<(f32, Swap)> {
         !is_subject && !is_bound
     };
 
-    let (claim_details, mut found) = (details(&claimed), Vec::<(f32, Swap)>::new());
-    for (place, Sentence { text, .. }) in evidence.iter().enumerate() {
+    let (claim_details, mut found) = (details(&claimed), Vec::new());
+    for (place, source @ Sentence { text, .. }) in evidence.iter().enumerate() {
         let told = fine_tokens(text);
         for right in details(&told) {
             for wrong in claim_details.iter().filter(is_open) {
                 let Some((wrong_span, right_span)) = differing(claim, wrong, text, &right) else { continue };
                 let is_unknown = terms(&claim[wrong_span.clone()]).any(|term| !in_evidence.contains(&term));
                 let is_new = terms(&text[right_span.clone()]).any(|term| !in_claim.contains(&term));
-                let is_title = terms(&text[right_span.clone()]).all(|term| titles[place].contains(&term));
                 let company = company(&claimed, &wrong.tokens, &told, &right.tokens);
                 let is_plausible = match wrong.kind {
                     Kind::Word => is_unknown && is_new && company >= 1.0,
@@ -87,19 +88,17 @@ fn swaps(claim: &str, evidence: &[Sentence]) -> Vec<(f32, Swap)> {
                     _ => true,
                 };
                 let is_unlike = claim[wrong_span.clone()].contains(' ') != text[right_span.clone()].contains(' ');
-                let doubts = 0.3 * f32::from(is_unlike)
-                    + f32::from(!is_new)
-                    + f32::from(is_title)
-                    + 2.0 * f32::from(wrong.kind == Kind::Word);
-                let fit = 2.5 * f32::from(is_unknown) + company - doubts - 0.1 * place as f32;
+                let doubts =
+                    0.3 * f32::from(is_unlike) + f32::from(!is_new) + 2.0 * f32::from(wrong.kind == Kind::Word);
+                let fit = 2.5 * f32::from(is_unknown) + company - doubts - 0.3 * place as f32;
                 let swap = Swap { wrong: wrong_span, right: text[right_span].to_owned() };
-                found.extend(is_plausible.then_some((fit, swap)));
+                found.extend(is_plausible.then_some((fit, swap, source)));
             }
         }
     }
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut seen = HashSet::new();
-    found.retain(|(_, swap)| seen.insert(swap.apply(claim)));
+    found.retain(|(_, swap, _)| seen.insert(swap.apply(claim)));
     found
 }
 

@@ -1,7 +1,7 @@
 //! Stage 4: the verdict.
 
 use super::subject::{About, about};
-use super::{Case, Ranked, Reader, Reading, Sentence};
+use super::{Case, Ranked, Reader, Reading, Sentence, Swap, correct};
 use crate::error::Result;
 use serde::Serialize;
 
@@ -60,6 +60,7 @@ pub struct Ruling {
     pub scores: Scores,
     pub dubious: bool,
     pub evidence: Vec<Sentence>,
+    pub correction: Option<Swap>,
     /// The second reader's, if the pack has one and it was asked.
     pub second: Option<Reading>,
 }
@@ -67,7 +68,13 @@ pub struct Ruling {
 /// `given` tells that the caller chose the evidence.
 pub async fn verify(case: &Case<'_, impl Reader>, topic: Option<&str>, given: bool) -> Result<Ruling> {
     let Some(judgement) = &case.judgement else {
-        return Ok(Ruling { scores: Scores::NO_EVIDENCE, dubious: false, evidence: Vec::new(), second: None });
+        return Ok(Ruling {
+            scores: Scores::NO_EVIDENCE,
+            dubious: false,
+            evidence: Vec::new(),
+            correction: None,
+            second: None,
+        });
     };
     let (calibration, mut evidence) = (case.reader.calibration(), case.best());
     let (mut scores, mut second) = (calibration.weights.combine(judgement, None), None);
@@ -88,6 +95,8 @@ pub async fn verify(case: &Case<'_, impl Reader>, topic: Option<&str>, given: bo
     }
     // A chain may have followed the wrong name.
     let is_direct = about == About::Plainly && !case.is_chain;
-    let dubious = is_direct && scores.verdict() == Verdict::Refuted && scores.refuted >= calibration.dubious_from;
-    Ok(Ruling { scores, dubious, evidence, second })
+    let is_refuted = scores.verdict() == Verdict::Refuted;
+    let correction = if is_refuted { correct(case.reader, case.claim, &evidence).await? } else { None };
+    let least = if correction.is_some() { calibration.corrected_dubious_from } else { calibration.dubious_from };
+    Ok(Ruling { scores, dubious: is_direct && is_refuted && scores.refuted >= least, evidence, correction, second })
 }

@@ -120,7 +120,7 @@ impl<'a> Clause<'a> {
         let resumes = |&at: &usize| match is_apposed {
             true => {
                 at > aside
-                    && (all[at - 1].has_comma()
+                    && (all[at - 1].after().contains([',', ')'])
                         || (at > aside + 2 && is_auxiliary(&all[at]) && !all[aside - 1].has_comma()))
                     && is_verb(at)
             }
@@ -130,6 +130,16 @@ impl<'a> Clause<'a> {
         (self.subject, self.aside, self.apposition, self.predicate) =
             (start..end, end..aside, aside..predicate, predicate);
         Some(())
+    }
+
+    /// The brackets after the subject, or after its titles: "Ada Brandt, OBE (1902–1988)".
+    pub fn bracketed(&self) -> String {
+        let opening = self.apposition.clone().find(|&at| self.tokens[at].written.starts_with('('));
+        let is_titled = |&at: &usize| {
+            self.aside.is_empty()
+                && self.tokens[self.apposition.start..at].iter().all(|word| word.is_capital() || word.is("of"))
+        };
+        self.words(opening.filter(is_titled).map_or(self.aside.clone(), |at| at..self.apposition.end))
     }
 
     pub fn words(&self, range: Range<usize>) -> String {

@@ -11,6 +11,8 @@ use crate::text::{Kind, Mentions, Token, details, is_in, terms, tokens, without_
 const MOST_REMEMBERED: usize = 40;
 /// Names besides the subject whose pages are read for a sentence.
 const MOST_NAMES: usize = 3;
+/// Words in a heading that may be a page's title.
+const LONGEST_TITLE: usize = 4;
 /// After "the", these always point back, although Wikipedia has a page for each.
 const CATEGORIES: &str = "album area author band book bridge building castle church city club company country episode event film \
     firm game group island lake language mountain movie museum nation novel organisation organization party play project \
@@ -125,7 +127,9 @@ impl Statement {
             Role::Aside => Vec::new(),
             Role::Asserted => clause.as_ref().map(subject_titles).unwrap_or_default(),
         };
-        titles.retain(|title| self.role != Role::Heading || tokens(title).last().is_some_and(Token::is_capital));
+        titles.retain(|title| {
+            self.role != Role::Heading || (is_name(title) && title.split(' ').count() <= LONGEST_TITLE)
+        });
         let named =
             names(&tokens(&self.text), &self.text).into_iter().filter(|(name, at)| *at > 0 || name.contains(' '));
         titles.extend(named.map(|(name, _)| name).take(MOST_NAMES + 1));
@@ -362,7 +366,10 @@ fn referenced(clause: &Clause, Reference { entity, is_sure, words, is_owner }: &
     };
     // "Paris, Texas, is…" is not about Paris.
     let apposition = &clause.tokens[clause.apposition.clone()];
-    let is_qualified = !apposition.is_empty() && apposition.iter().all(Token::is_capital);
+    let is_qualified = !apposition.is_empty()
+        && apposition.iter().all(Token::is_capital)
+        && entity.is_person != Some(true)
+        && !apposition[0].is("CBE Jr MBE MP OBE Sr");
     if is_qualified {
         subject = format!("{subject}, {}", clause.phrase(clause.apposition.clone()));
     }

@@ -89,7 +89,7 @@ impl Entity {
     /// Takes in what a sentence with this subject says that it is.
     pub fn learn(&mut self, clause: &Clause) {
         let all = &clause.tokens;
-        let aside = clause.words(clause.aside.clone());
+        let aside = clause.bracketed();
         let years =
             crate::text::fine_tokens(&aside).iter().filter(|word| word.core.len() == 4 && word.is_number()).count();
         let is_born =

@@ -24,11 +24,7 @@ pub fn parts(clause: &Clause, subject: &str, is_person: bool) -> Vec<String> {
     } else {
         "is"
     };
-    if !clause.aside.is_empty() {
-        parts.extend(
-            life(&clause.words(clause.aside.clone()), is_person).iter().map(|said| format!("{subject} {said}.")),
-        );
-    }
+    parts.extend(life(&clause.bracketed(), is_person).iter().map(|said| format!("{subject} {said}.")));
     if let Some(first) = all[clause.apposition.clone()].first() {
         let (start, end) = (clause.apposition.start, clause.apposition.end);
         if first.is("which who") && clause.verb_from(start + 1).is_some() {

@@ -97,10 +97,12 @@ impl Voice {
 
     fn hear(&mut self, sentence: &str, is_heading: bool) -> Role {
         let all = tokens(sentence);
-        let straight = sentence.matches('"').count();
-        let (opened, closed) = (sentence.matches('“').count(), sentence.matches('”').count());
         let was_quoted = self.in_quotation;
-        self.in_quotation = if opened != closed { opened > closed } else { was_quoted ^ (straight % 2 == 1) };
+        // The mark in 5'10" opens nothing.
+        for word in all.iter().filter(|word| !word.core.is_empty()) {
+            self.in_quotation =
+                (self.in_quotation || word.before().contains(['"', '“'])) && !word.after().contains(['"', '”']);
+        }
         let is_quoted = was_quoted || self.in_quotation || nesting(&all).iter().all(|&is_nested| is_nested);
         let is_disowned = is_quoted || self.in_quoted_paragraph || self.in_disowned_list || self.is_led_in;
         self.is_led_in = sentence.ends_with(':') && disowns_what_follows(&all);

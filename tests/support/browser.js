@@ -5,25 +5,32 @@ import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
 
-function findChromium() {
+/** The path in the environment's `variable`, or the first of `names` on the PATH. */
+export function findBrowser(variable, names) {
   const folders = process.env.PATH.split(delimiter);
-  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((at) => join(at, name)),
-  );
-  const found = process.env.CHROMIUM ?? paths.find(existsSync);
-  if (!found) throw new Error("Chromium is not on the PATH. Install it, or set CHROMIUM.");
+  const found = process.env[variable] ?? names.flatMap((name) => folders.map((at) => join(at, name))).find(existsSync);
+  if (!found) throw new Error(`${names[0]} is not on the PATH. Install it, or set ${variable}.`);
   return found;
 }
 
 /** It has WebGPU, in software if there is no GPU, and can reach nothing but loopback. */
-export function launch() {
-  const args = [
+const optionsWith = (...args) => ({
+  executablePath: findBrowser("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
+  args: [
     "--enable-unsafe-webgpu",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
-  ];
-  return chromium.launch({ executablePath: findChromium(), args });
-}
+    ...args,
+  ],
+});
+
+export const launch = () => chromium.launch(optionsWith());
+
+export const launchWithExtension = (folder) =>
+  chromium.launchPersistentContext(
+    "",
+    optionsWith(`--disable-extensions-except=${folder}`, `--load-extension=${folder}`),
+  );
 
 /** Serves `handle`, a Node request listener, on loopback. */
 export async function listen(handle) {

@@ -1,5 +1,6 @@
 // Results as people read them in a terminal.
 import { stripVTControlCharacters } from "node:util";
+import { isWikipedia, LICENCE } from "../credit.js";
 import type { PlainError } from "../errors.js";
 import type { Evidence, Result } from "../types.js";
 
@@ -8,7 +9,6 @@ export type Outcome = { line: number | undefined } & (
   | { claim: string; verdict: "unchecked"; error: PlainError }
 );
 
-const WIKIPEDIA_LICENCE = "Text from Wikipedia, CC BY-SA 4.0: https://creativecommons.org/licenses/by-sa/4.0/";
 /** An overlong claim is refused, and need not be echoed whole. */
 const LONGEST_ECHO = 1000;
 
@@ -25,8 +25,7 @@ export function correct({ claim, correction }: Result): string[] {
 }
 
 export function credit(sources: { url?: string }[]): string[] {
-  const isWikipedia = sources.some(({ url }) => /^https:\/\/[\w.-]+\.wikipedia\.org\//.test(url ?? ""));
-  return isWikipedia ? [`  ${WIKIPEDIA_LICENCE}`] : [];
+  return sources.some(isWikipedia) ? [`  Text from Wikipedia, ${LICENCE.name}: ${LICENCE.url}`] : [];
 }
 
 export const percent = (score: number): string => `${Math.floor(100 * score)}%`;
