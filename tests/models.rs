@@ -85,7 +85,7 @@ impl Store for Altered {
         Ok(serde_json::to_vec(&self.manifest).unwrap())
     }
 
-    async fn download(self, entry: &Entry) -> Result<Vec<u8>> {
+    async fn download(&self, entry: &Entry) -> Result<Vec<u8>> {
         if entry.name == self.name { Ok(self.bytes.clone()) } else { folder().download(entry).await }
     }
 }
@@ -103,7 +103,8 @@ fn a_pack_that_is_wrong_inside_is_refused_although_its_hashes_match() {
         Altered::spec("/backbones/0/adapters/2/job", json!("selector")),
         Altered::spec("/vocabulary_size", json!(u32::MAX)),
     ] {
-        assert_eq!(load(pack).err().unwrap().kind(), ErrorKind::PackDamaged, "{}", pack.name);
+        let name = pack.name;
+        assert_eq!(load(pack).err().unwrap().kind(), ErrorKind::PackDamaged, "{name}");
     }
 }
 

@@ -1,4 +1,4 @@
-use dubito::text::{Mentions, mark_exponents, sentences, terms, tidy, with_capitals};
+use dubito::text::{Mentions, mark_exponents, sentences, set_years_apart, terms, tidy, with_capitals};
 
 fn split(text: &str) -> Vec<&str> {
     sentences(text).into_iter().map(|range| &text[range]).collect()
@@ -30,6 +30,13 @@ fn sentences_end_where_a_reader_would_end_them() {
         let expected: Vec<&str> = case.split('|').map(str::trim).collect();
         assert_eq!(split(&case.replace('|', "")), expected);
     }
+}
+
+#[test]
+fn a_year_is_a_word_of_its_own() {
+    assert_eq!(set_years_apart("Ada (1902–1988), 1858-1949"), "Ada ( 1902 – 1988), 1858 - 1949");
+    let others = "(12 May) (19020) -4000 Boeing 747-400 mid-1960s";
+    assert_eq!(set_years_apart(others), others);
 }
 
 #[test]

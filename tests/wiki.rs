@@ -186,7 +186,10 @@ fn a_disambiguation_page_is_followed_and_is_never_evidence() {
     assert!(server.articles(&["Java", "Aasen"]).into_iter().all(|page| page.unwrap().is_disambiguation));
     assert_eq!(block_on(server.wiki.links("Java")).unwrap(), ["Java (island)", "Java (programming language)"]);
     let index = block_on(retrieve(&server.wiki, "java has volcanoes and tigers", None)).unwrap().index;
-    assert_eq!(index.titles().collect::<Vec<_>>(), ["Java (island)", "Java (programming language)"]);
+    assert_eq!(
+        index.documents().map(|found| &found.page.title).collect::<Vec<_>>(),
+        ["Java (island)", "Java (programming language)"]
+    );
 }
 
 #[test]
@@ -200,7 +203,12 @@ fn retrieval_finds_the_subject_and_no_stranger() {
         ("Marie Lindqvist was a physicist who was born in Warsaw.", None, &[]),
     ] {
         assert_eq!(
-            block_on(retrieve(&server.wiki, claim, topic)).unwrap().index.titles().collect::<Vec<_>>(),
+            block_on(retrieve(&server.wiki, claim, topic))
+                .unwrap()
+                .index
+                .documents()
+                .map(|found| &found.page.title)
+                .collect::<Vec<_>>(),
             expected,
             "{claim}"
         );

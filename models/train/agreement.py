@@ -5,6 +5,7 @@ floats. The constants mirror `src/pipeline`. As many sentences are read as the p
 """
 
 import json
+import re
 from itertools import islice
 from typing import Any
 
@@ -27,9 +28,17 @@ STOP_FROM = 0.9
 HOPELESS_BELOW = 0.3
 
 
+def set_years_apart(text: str) -> str:
+    return re.sub(r"(?<=\d)([-–—−])(?=\d{4}(?!\d))", r" \1 ", re.sub(r"\((?=\d{4}(?!\d))", "( ", text))
+
+
 def main() -> None:
     args = options(__doc__, fast=500, accurate=200)
-    tokenize = PairTokenizer(args.backbones)
+    pair = PairTokenizer(args.backbones)
+
+    def tokenize(evidence: str, claim: str, limit: int) -> list[int]:
+        return pair(set_years_apart(evidence), set_years_apart(claim), limit)
+
     ranker, reader, larger = (recipe.trained(args.backbones, torch.float32) for recipe in (selector, verifier, second))
 
     def verdict(result: dict[str, Any], calibration: dict[str, Any]) -> str:

@@ -14,11 +14,15 @@ from torch.nn import functional
 from common import LABELS, MODELS, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, options
 
 # How much a claim of each set counts.
-SETS = {"fever": 1.0, "fm2-gold": 1.0, "fm2-wiki": 0.5, "fm2-withheld": 0.5}
-# The share of true claims that may be marked.
-FALSE_FLAGS = 0.01
-# Added to the threshold, since unseen claims and other back ends score a little differently.
+SETS = {"fever": 1.0, "fm2-gold": 0.3, "fm2-wiki": 0.5, "fm2-withheld": 0.5}
+# The sets whose evidence is given, and the share of such claims that it is taken not to settle.
+GIVEN, UNSETTLED = ("fm2-gold", "fm2-withheld"), 0.25
+# The share of true claims that each of the two thresholds may mark.
+FALSE_FLAGS = 0.0075
+# Added to a threshold, since unseen claims and other back ends score a little differently.
 MARGIN = 0.015
+LOWEST_THRESHOLD = 0.75
+PLAIN_WORDS = 10
 SURE_FROM = 0.8
 # Pulls the weights towards a plain mean of the readings.
 STIFFNESS = 0.02
@@ -29,6 +33,7 @@ class Result(NamedTuple):
     source: str
     label: str
     readings: dict[str, list[float]]
+    is_plain: bool = False  # short, or with a correction
 
     @property
     def right(self) -> int:
@@ -43,7 +48,8 @@ def read_results(folder: Path) -> list[Result]:
             found = json.loads(line)
             if readings := found["stages"].get("readings"):
                 scores = {name: list(r["scores"].values()) for name, r in readings.items() if isinstance(r, dict)}
-                results.append(Result(source, found["label"], scores))
+                is_plain = "correction" in found or len(found["claim"].split()) <= PLAIN_WORDS
+                results.append(Result(source, found["label"], scores, is_plain))
     return results
 
 
@@ -86,13 +92,32 @@ def is_unsure(scores: Tensor, sure_from: float) -> Tensor:
     return scores[:, [LABELS.index(SUPPORTED), LABELS.index(NOT_ENOUGH_INFO)]].amax(-1) < sure_from
 
 
-def dubious_from(results: list[Result], scores: Tensor) -> float:
+def threshold(results: list[Result], scores: Tensor, is_plain: bool) -> float:
     """The lowest score that marks few enough true claims, both of FEVER's and of the naturally worded ones."""
-    limits = [0.5]
+    limits = [LOWEST_THRESHOLD]
+    refuted = scores[:, LABELS.index(REFUTED)] * torch.tensor([result.is_plain == is_plain for result in results])
     for is_fever in (True, False):
         true = [r.label == SUPPORTED and (r.source == "fever") == is_fever for r in results]
-        limits.append(scores[true, LABELS.index(REFUTED)].quantile(1 - FALSE_FLAGS).item())
+        limits.append(refuted[true].quantile(1 - FALSE_FLAGS).item())
     return round(max(limits) + MARGIN, 3)
+
+
+def given_odds(results: list[Result], scores: Tensor) -> float:
+    """The likeliest, on a grid."""
+
+    def surprise(odds: float) -> float:
+        logs = (scores * torch.tensor([1, 1, odds])).log().log_softmax(-1)
+        means = [
+            torch.stack([-logs[at, r.right] for at, r in enumerate(results) if r.source == s]).mean() for s in GIVEN
+        ]
+        return float(means[0].lerp(means[1], UNSETTLED))
+
+    return min((step / 20 for step in range(1, 21)), key=surprise)
+
+
+def decisions(results: list[Result], scores: Tensor) -> dict[str, float]:
+    plain, other = threshold(results, scores, True), threshold(results, scores, False)
+    return {"dubious_from": max(plain, other), "plain_dubious_from": plain, "given_odds": given_odds(results, scores)}
 
 
 def main() -> None:
@@ -100,7 +125,7 @@ def main() -> None:
     small, both = ["judged", "all"], ["judged", "all", "second"]
     weights = fit(results, small)
     scores = (inputs(results, small) @ weights).softmax(-1)
-    fast = {"weights": as_json(weights), "dubious_from": dubious_from(results, scores)}
+    fast = {"weights": as_json(weights), **decisions(results, scores)}
 
     unsure = is_unsure(scores, SURE_FROM).tolist()
     asked = [at for at, result in enumerate(results) if unsure[at] and "second" in result.readings]
@@ -108,7 +133,7 @@ def main() -> None:
     second_weights = fit(twice, both)
     scores[asked] = (inputs(twice, both) @ second_weights).softmax(-1)
     second = {"sure_from": SURE_FROM, "weights": as_json(second_weights)}
-    accurate = {**fast, "dubious_from": dubious_from(results, scores), "second": second}
+    accurate = {**fast, **decisions(results, scores), "second": second}
     for name, calibration in (("fast", fast), ("accurate", accurate)):
         (MODELS / "calibration" / f"{name}.json").write_text(json.dumps(calibration) + "\n", encoding="utf-8")
 

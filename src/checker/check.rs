@@ -176,8 +176,7 @@ impl<R: Reader> Run<R> {
         let mut has_flag = false;
         for (rank, part) in suspects.into_iter().enumerate() {
             let Some(topic) = topic.filter(|_| rank < MOST_SUSPECTS && !has_flag) else {
-                part.scores = part.scores.unrefuted();
-                part.verdict = part.scores.verdict();
+                part.unrefute();
                 continue;
             };
             let query = Query {
@@ -188,8 +187,9 @@ impl<R: Reader> Run<R> {
             };
             *part = self.checker.verify(query).await?;
             // Another page speaks of the subject in passing, or of a namesake, so it must show what is right instead.
-            part.dubious &=
-                part.evidence.first().is_some_and(|first| Some(&first.title) == own) || part.correction.is_some();
+            if part.correction.is_none() && part.evidence.first().is_none_or(|first| Some(&first.title) != own) {
+                part.unrefute();
+            }
             has_flag = part.dubious;
         }
         Ok(self.placed(summary(screened), task))
@@ -202,6 +202,13 @@ impl<R: Reader> Run<R> {
                 same_words(&outcome.claim, correction.bytes.clone(), &self.prose.text[task.bytes.clone()])
         {
             let wrong = self.prose.source(task.bytes.start + within.start..task.bytes.start + within.end);
+            // An entity or a tag among them would make the source's span cover more than they do.
+            if self.query.text[wrong.clone()]
+                .split_whitespace()
+                .ne(outcome.claim[correction.bytes.clone()].split_whitespace())
+            {
+                return outcome;
+            }
             let start = self.prose.source(task.bytes.clone()).start.min(wrong.start);
             let Span { start, end } =
                 Utf16Cursor::default().span(&self.query.text[start..], wrong.start - start..wrong.end - start);

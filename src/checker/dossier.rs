@@ -7,6 +7,7 @@ use crate::prose::{Claim, Pages, is_own_page};
 use async_lock::OnceCell;
 use lru::LruCache;
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 
@@ -14,6 +15,8 @@ const MOST_SUBJECTS: NonZeroUsize = NonZeroUsize::new(6).unwrap();
 /// Candidates from the subject's pages, and from those of the sentence's other names.
 const OWN: usize = 4;
 const OTHERS: usize = 1;
+/// The best sentences, among whose pages the subject's own is looked for.
+const NAMESAKE_SENTENCES: usize = 40;
 
 #[derive(Default)]
 struct Subject {
@@ -22,11 +25,15 @@ struct Subject {
     index: Index,
 }
 
-pub struct Dossiers(RefCell<LruCache<String, Rc<OnceCell<Rc<Subject>>>>>);
+pub struct Dossiers {
+    subjects: RefCell<LruCache<String, Rc<OnceCell<Rc<Subject>>>>>,
+    /// Each name's page, which outlasts its index.
+    titles: RefCell<HashMap<String, String>>,
+}
 
 impl Default for Dossiers {
     fn default() -> Self {
-        Self(RefCell::new(LruCache::new(MOST_SUBJECTS)))
+        Self { subjects: RefCell::new(LruCache::new(MOST_SUBJECTS)), titles: RefCell::default() }
     }
 }
 
@@ -42,8 +49,13 @@ impl Dossiers {
     pub async fn open<'a>(&self, source: &'a Source, claim: &Claim, pages: &Pages) -> Result<Dossier<'a>> {
         let subject = match &claim.subject {
             Some(name) => {
-                let place = self.0.borrow_mut().get_or_insert_ref(name, Rc::default).clone();
-                place.get_or_try_init(async || Subject::read(source, name, claim).await.map(Rc::new)).await?.clone()
+                let place = self.subjects.borrow_mut().get_or_insert_ref(name, Rc::default).clone();
+                let title = self.titles.borrow().get(name).cloned();
+                let subject = place
+                    .get_or_try_init(async || Subject::read(source, name, title, claim).await.map(Rc::new))
+                    .await?;
+                self.titles.borrow_mut().extend(subject.own.as_ref().map(|own| (name.clone(), own.page.title.clone())));
+                subject.clone()
             }
             None => Rc::default(),
         };
@@ -63,34 +75,40 @@ impl Dossiers {
     }
 }
 
+/// Of the pages with that name, the one that is closest to what the text says.
+fn own_page<'a>(index: &'a Index, name: &str, wording: &str) -> Option<&'a Document> {
+    let document = |sentence: &Sentence| index.documents().find(|document| Rc::ptr_eq(&document.page, &sentence.page));
+    index.best(wording, NAMESAKE_SENTENCES).iter().filter_map(document).find(|document| is_own_page(name, document))
+}
+
 impl Subject {
-    async fn read(source: &Source, name: &str, claim: &Claim) -> Result<Self> {
-        let mut index = Index::default();
+    /// `title` is that of the page that was chosen for the name before.
+    async fn read(source: &Source, name: &str, title: Option<String>, claim: &Claim) -> Result<Self> {
+        let (mut index, wording) = (Index::default(), claim.parts.join(" "));
         let wiki = match source {
             Source::Wiki(wiki) => wiki,
             Source::Pages(pages) => {
-                let own = pages.named(name).or_else(|| pages.documents().find(|page| is_own_page(name, page)).cloned());
-                own.iter().for_each(|page| index.add(page.clone(), 0.0));
+                let chosen = title.and_then(|title| pages.named(&title));
+                let own = chosen.or_else(|| own_page(pages, name, &wording).cloned()).or_else(|| pages.named(name));
+                own.iter().for_each(|page| index.add(page.clone(), 0.5));
                 return Ok(Self { own, index });
             }
         };
-        let mut own = wiki.articles(&[name.to_owned()]).await?.remove(0).filter(|page| !page.is_disambiguation);
-        if own.is_none() && claim.is_named {
-            let wording = claim.parts.join(" ");
+        // "Titanic is a 1997 film" is not about what has the page "Titanic".
+        let defines =
+            title.is_none() && [" is a", " was a"].iter().any(|words| wording.contains(&format!("{name}{words}")));
+        let mut own = wiki
+            .articles(&[title.unwrap_or_else(|| name.to_owned())])
+            .await?
+            .remove(0)
+            .filter(|page| !page.is_disambiguation);
+        if claim.is_named && (own.is_none() || defines) {
             let found = retrieve(wiki, &wording, Some(name)).await?;
-            let is_own = |title: &String| {
-                found
-                    .articles
-                    .iter()
-                    .find(|page| page.document.page.title == *title && is_own_page(name, &page.document))
-            };
-            // Of namesakes, the one whose page is closest to what the text says.
-            own = found
-                .index
-                .best(&wording, usize::MAX)
-                .iter()
-                .find_map(|sentence| is_own(&sentence.page.title))
-                .cloned();
+            let best = own_page(&found.index, name, &wording);
+            own = best
+                .and_then(|best| found.articles.iter().find(|page| page.document.page == best.page))
+                .cloned()
+                .or(own);
             if own.is_none() {
                 index = found.index;
             }

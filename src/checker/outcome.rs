@@ -48,6 +48,11 @@ impl Outcome {
         let evidence = evidence.iter().map(Evidence::from).collect();
         Self { claim, verdict: scores.verdict(), scores, dubious: false, evidence, correction: None, stages: None }
     }
+
+    pub(super) fn unrefute(&mut self) {
+        self.scores = self.scores.unrefuted();
+        (self.verdict, self.dubious, self.correction) = (self.scores.verdict(), false, None);
+    }
 }
 
 #[derive(Debug, Serialize)]

@@ -25,7 +25,7 @@ const OPENING_WINDOWS: usize = 2;
 const HINTED_WINDOWS: usize = 2;
 /// The logit from which a span is a value. It must be surer in a later window, and for a property that nobody asked for,
 /// since each is another chance to be wrong.
-const VALUE_FROM: f32 = -2.3;
+const VALUE_FROM: f32 = -2.1;
 const CHOSEN_VALUE_FROM: f32 = -0.8;
 const LATER_VALUE_FROM: f32 = 0.0;
 /// Of the subject's own name, where it stands in the text.

@@ -1,6 +1,6 @@
 //! From a property's name, as people and Wikipedia's templates spell it, to the words that the extractor is asked.
 
-use crate::text::tidy;
+use crate::text::{spaced, tidy};
 
 /// Parameters of common infobox templates whose names do not say what they mean.
 const PARAMETERS: [(&str, &str); 31] = [
@@ -43,11 +43,7 @@ const PARAMETERS: [(&str, &str); 31] = [
 
 /// "birth date" for `birth_date`, `birthDate` and "Birth date:".
 pub fn plain_name(property: &str) -> String {
-    let mut name = String::new();
-    for (c, before) in property.chars().zip([' '].into_iter().chain(property.chars())) {
-        name.extend((c.is_uppercase() && before.is_lowercase()).then_some(' '));
-        name.push(if "_-".contains(c) { ' ' } else { c });
-    }
+    let name = spaced(property).replace('-', " ");
     tidy(&name.to_lowercase().replace("(s)", "")).trim_end_matches([':', '?']).to_owned()
 }
 

@@ -1,7 +1,7 @@
 //! Facts as an `{{Infobox}}` call, in the numbered labels and data that Wikipedia's template takes.
 
 use super::{Fact, plain_name};
-use crate::text::tidy;
+use crate::text::{capitalized, tidy};
 
 /// Whatever a wiki could take for markup becomes an entity.
 fn escape(text: &str) -> String {
@@ -26,7 +26,7 @@ pub fn wikitext(facts: &[Fact]) -> String {
             continue;
         }
         row += 1;
-        let label: String = name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect();
+        let label = capitalized(&name);
         lines.extend([format!("| label{row} = {}", escape(&label)), format!("| data{row} = {values}")]);
     }
     lines.join("\n") + "\n}}"

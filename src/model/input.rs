@@ -4,7 +4,7 @@ use crate::engine::MAX_TOKENS;
 use crate::error::{ErrorKind, Result};
 use crate::pack::damaged;
 use crate::pipeline::Sentence;
-use crate::text::{mark_exponents, offset};
+use crate::text::{mark_exponents, offset, set_years_apart};
 use serde::Deserialize;
 use std::ops::Range;
 use tokenizers::Model;
@@ -54,7 +54,7 @@ impl Input {
     }
 
     fn tokens(&self, text: &str) -> Result<Vec<u32>> {
-        Ok(self.located(text)?.into_iter().map(|(id, _)| id).collect())
+        Ok(self.located(&set_years_apart(text))?.into_iter().map(|(id, _)| id).collect())
     }
 
     /// A claim is never cut short, since the part cut off may be the false one.

@@ -21,8 +21,10 @@ pub struct Calibration {
     pub weights: Weights,
     /// The score for "refuted" from which a claim is `dubious`.
     pub dubious_from: f32,
-    /// The lower one for a claim that has a correction, which shows that the evidence speaks of the very detail.
-    pub corrected_dubious_from: f32,
+    /// The lower one for a claim that is short or has a correction. The models misread those far less often.
+    pub plain_dubious_from: f32,
+    /// Multiplies the odds of "not enough info" when the caller chose the evidence, which then mostly settles the claim.
+    pub given_odds: f32,
     pub second: Option<SecondCalibration>,
 }
 

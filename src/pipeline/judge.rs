@@ -24,6 +24,11 @@ impl Judgement {
         self.of_prefixes.get(self.kept - 1).copied().unwrap_or(self.of_all)
     }
 
+    /// Whether the kept sentences are surely all that it takes.
+    pub fn is_sure(&self) -> bool {
+        self.of_kept().sufficiency >= STOP_FROM
+    }
+
     pub fn is_settled(&self) -> bool {
         self.of_prefixes.iter().chain([&self.of_all]).any(|reading| reading.sufficiency >= SUFFICIENT_FROM)
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 /// When the judge picks out no sentences, those with this share of the best one's relevance are quoted.
 const CLOSE_SHARE: f32 = 0.1;
+const PLAIN_WORDS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -42,6 +43,11 @@ impl Scores {
     /// For evidence that is no ground for refuting.
     pub fn unrefuted(self) -> Self {
         Self { refuted: 0.0, not_enough_info: 1.0 - self.supported, ..self }
+    }
+
+    /// With the odds of "not enough info" multiplied by `factor`.
+    pub fn with_unsettled_odds(self, factor: f32) -> Self {
+        Self::from_logits([self.supported, self.refuted, self.not_enough_info * factor].map(f32::ln))
     }
 
     /// The likeliest. A tie never refutes.
@@ -85,8 +91,7 @@ pub async fn verify(case: &Case<'_, impl Reader>, topic: Option<&str>, given: bo
         (scores, second) = (larger.weights.combine(judgement, Some(reading.scores)), Some(reading));
     }
     let is_close = |ranked: &&Ranked| ranked.relevance >= CLOSE_SHARE * case.ranked[0].relevance;
-    let kept =
-        if judgement.kept < evidence.len() { judgement.kept } else { case.ranked.iter().take_while(is_close).count() };
+    let kept = if judgement.is_sure() { judgement.kept } else { case.ranked.iter().take_while(is_close).count() };
     evidence.truncate(kept);
 
     let about = about(case.claim, topic, &evidence, given);
@@ -95,8 +100,14 @@ pub async fn verify(case: &Case<'_, impl Reader>, topic: Option<&str>, given: bo
     }
     // A chain may have followed the wrong name.
     let is_direct = about == About::Plainly && !case.is_chain;
+    // Whoever chose the evidence, a flag takes as much.
+    let sureness = scores.refuted;
+    if given && about != About::SomebodyElse {
+        scores = scores.with_unsettled_odds(calibration.given_odds);
+    }
     let is_refuted = scores.verdict() == Verdict::Refuted;
     let correction = if is_refuted { correct(case.reader, case.claim, &evidence).await? } else { None };
-    let least = if correction.is_some() { calibration.corrected_dubious_from } else { calibration.dubious_from };
-    Ok(Ruling { scores, dubious: is_direct && is_refuted && scores.refuted >= least, evidence, correction, second })
+    let is_plain = correction.is_some() || case.claim.split(' ').count() <= PLAIN_WORDS;
+    let least = if is_plain { calibration.plain_dubious_from } else { calibration.dubious_from };
+    Ok(Ruling { scores, dubious: is_direct && is_refuted && sureness >= least, evidence, correction, second })
 }

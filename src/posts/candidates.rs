@@ -1,7 +1,8 @@
 //! The few pairs of posts that are worth the model's time, found without looking at every pair.
 
+use super::counts::{Counts, term_of};
 use super::{Post, Stance};
-use crate::text::{fine_tokens, is_in, is_negation, is_stop_word, number, terms};
+use crate::text::{fine_tokens, is_in, is_negation, is_stop_word, number};
 use std::collections::{BTreeSet, HashMap};
 
 /// A post meets so many others through each of its terms, which bounds the work for a term that every post has.
@@ -9,14 +10,6 @@ const MOST_PER_TERM: usize = 60;
 /// The partners that a post keeps.
 const MOST_PARTNERS: usize = 12;
 const LEAST_SCORE: f32 = 0.06;
-/// Terms that count the same thing. The first stands for the rest.
-const SYNONYMS: [&str; 5] = [
-    "dead death deaths died dies fatalities killed kills toll",
-    "injured hurt injuries wounded",
-    "attacker attackers gunman gunmen shooter shooters suspect suspects",
-    "hostage captives held hostages",
-    "passengers aboard board",
-];
 /// Words of which a post with one side may contradict a post with the other.
 const OPPOSITES: [(&str, &str); 6] = [
     ("dead died dies killed", "alive arrested custody injured stable survived survives wounded"),
@@ -30,15 +23,9 @@ const OPPOSITES: [(&str, &str); 6] = [
 #[derive(Default)]
 struct Features {
     terms: BTreeSet<String>,
-    /// Each number, under the terms beside it.
-    counts: Vec<(String, f64)>,
+    counts: Counts,
     words: Vec<String>,
     is_negated: bool,
-}
-
-fn term_of(word: &str) -> Option<String> {
-    let synonym = SYNONYMS.iter().find(|list| is_in(list, word)).and_then(|list| list.split(' ').next());
-    terms(synonym.unwrap_or(word)).next()
 }
 
 impl Features {
@@ -46,12 +33,7 @@ impl Features {
         let all = fine_tokens(&post.statement);
         let words: Vec<String> = all.iter().map(|word| word.lower()).collect();
         let is_meaningful = |&at: &usize| number(&all[at]).is_none() && !is_stop_word(&words[at]);
-        let mut counts = Vec::new();
-        for (at, value) in all.iter().enumerate().filter_map(|(at, word)| Some((at, number(word)?))) {
-            let beside =
-                (at + 1..all.len()).filter(is_meaningful).take(2).chain((0..at).rev().filter(is_meaningful).take(2));
-            counts.extend(beside.filter_map(|near| Some((term_of(&words[near])?, value))));
-        }
+        let counts = Counts::of(&post.statement);
         let terms = (0..all.len()).filter(is_meaningful).filter_map(|at| term_of(&words[at])).collect();
         Self {
             terms,
@@ -63,15 +45,11 @@ impl Features {
 
     /// How much in their wording hints at a conflict.
     fn tension(&self, other: &Self) -> f32 {
-        let shared =
-            self.counts.iter().flat_map(|a| other.counts.iter().filter(move |b| a.0 == b.0).map(move |b| a.1 == b.1));
-        let (agree, differ) = shared.fold((false, false), |(agree, differ), same| (agree | same, differ | !same));
         let has = |post: &Self, list| post.words.iter().any(|word| is_in(list, word));
         let opposes =
             |a, b| OPPOSITES.iter().any(|(one, two)| has(a, one) && !has(a, two) && has(b, two) && !has(b, one));
         let is_opposed = opposes(self, other) || opposes(other, self);
-        3.0 * f32::from(differ && !agree)
-            + f32::from(differ && agree)
+        3.0 * f32::from(self.counts.differ(&other.counts))
             + f32::from(is_opposed)
             + 1.5 * f32::from(self.is_negated != other.is_negated)
     }

@@ -1,6 +1,7 @@
 //! The verifier as a judge of entailment: between two texts, two posts, or the posts of a feed.
 
 use super::candidates::candidates;
+use super::counts::Counts;
 use super::{Post, Stance};
 use crate::error::Result;
 use crate::pipeline::{Reader, Scores, Sentence, Verdict};
@@ -12,8 +13,10 @@ use std::rc::Rc;
 const MARK: &str = "Post: ";
 /// The passes of the model that a feed gets: so many, and one more for every two posts.
 const LEAST_PASSES: usize = 300;
+/// Multiplies the odds of "unknown", since real posts on one story share less than those that the verifier learnt from.
+const UNKNOWN_ODDS: f32 = 1.0 / 3.0;
 /// The mean of both readings. The second is skipped where the first rules this out.
-const CONFLICT_FROM: f32 = 0.7;
+const CONFLICT_FROM: f32 = 0.8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -80,8 +83,14 @@ async fn read_posts(reader: &impl Reader, one: &Post, other: &Post) -> Result<Sc
     if is_silent(one) || is_silent(other) {
         return Ok(Scores::NO_EVIDENCE);
     }
-    let evidence = untitled(format!("{MARK}{}", one.statement));
-    let scores = reader.read(&format!("{MARK}{}", other.statement), &evidence).await?.scores;
+    let (ours, theirs) = (Counts::of(&one.statement), Counts::of(&other.statement));
+    let evidence = untitled(format!("{MARK}{}", ours.without_unshared(&one.statement, &theirs)));
+    let claim = format!("{MARK}{}", theirs.without_unshared(&other.statement, &ours));
+    let mut scores = reader.read(&claim, &evidence).await?.scores;
+    if ours.differ(&theirs) {
+        // It takes "at least 11" and "12" for the same report.
+        scores = Scores { supported: 0.0, refuted: 1.0 - scores.not_enough_info, ..scores };
+    }
     Ok(match (one.stance, other.stance) {
         (Stance::Asserts, Stance::Asserts) => scores,
         (Stance::Denies, Stance::Denies) => scores.unrefuted(),
@@ -95,7 +104,8 @@ pub fn admit(reader: &impl Reader, post: &Post) -> Result<()> {
 }
 
 pub async fn compare_posts(reader: &impl Reader, one: &Post, other: &Post) -> Result<Comparison> {
-    Ok(mean(read_posts(reader, one, other).await?, read_posts(reader, other, one).await?).into())
+    let scores = mean(read_posts(reader, one, other).await?, read_posts(reader, other, one).await?);
+    Ok(scores.with_unsettled_odds(UNKNOWN_ODDS).into())
 }
 
 /// In the feed's order. Copies of a post, such as retweets, are each paired with the first copy of the other.

@@ -2,6 +2,7 @@
 
 mod candidates;
 mod compare;
+mod counts;
 mod pairs;
 mod post;
 mod table;

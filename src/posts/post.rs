@@ -1,6 +1,6 @@
 //! A post as plain words, and whether its author stands behind them.
 
-use crate::text::{Token, is_emoji, is_negation, tidy, tokens};
+use crate::text::{Token, is_emoji, is_negation, spaced, tidy, tokens};
 
 /// What opens a post to catch the eye.
 const BANNERS: &str =
@@ -24,16 +24,6 @@ pub struct Post {
     /// What it speaks of. For a denial, the statement that is denied.
     pub statement: String,
     pub stance: Stance,
-}
-
-/// "Port Aldin" for "#PortAldin".
-fn spaced(tag: &str) -> String {
-    let mut words = String::new();
-    for (c, before) in tag.chars().zip([' '].into_iter().chain(tag.chars())) {
-        words.extend((before.is_lowercase() && (c.is_uppercase() || c.is_ascii_digit())).then_some(' '));
-        words.push(if c == '_' { ' ' } else { c });
-    }
-    words
 }
 
 fn is_link(word: &Token) -> bool {

@@ -1,38 +1,18 @@
-//! Tells whom or what each sentence is about, from the sentences before it, and rewrites it to stand alone.
+//! Tells whom or what each sentence is about, from the sentences before it.
 
+use super::claim::{Claim, Reference, referenced, unreferenced};
 use super::clause::Clause;
 use super::entity::{Entity, Pages, Pronoun};
-use super::parts::parts;
+use super::names::{CATEGORIES, MOST_NAMES, is_name, names, owner, subject_titles};
 use super::statement::{Role, Statement};
-use crate::text::lexicon::{BE, KIN, PREPOSITIONS, VAGUE, is_finite, is_past};
-use crate::text::{Kind, Mentions, Token, details, is_in, terms, tokens, without_qualifier};
+use crate::text::lexicon::{BE, KIN, PREPOSITIONS, is_finite, is_past};
+use crate::text::{Token, is_in, terms, tokens, without_qualifier};
 
 /// Names that a later "Curie" or "the film" may go back to.
 const MOST_REMEMBERED: usize = 40;
-/// Names besides the subject whose pages are read for a sentence.
-const MOST_NAMES: usize = 3;
-/// Words in a heading that may be a page's title.
-const LONGEST_TITLE: usize = 4;
-/// After "the", these always point back, although Wikipedia has a page for each.
-const CATEGORIES: &str = "album area author band book bridge building castle church city club company country episode event film \
-    firm game group island lake language mountain movie museum nation novel organisation organization party play project \
-    region river school series ship show single song species state station team tower town university village war work";
 /// In a predicate, these stand for something that the claim alone does not tell.
 const POINTERS: &str = "here him it latter same that them there these this those";
 const TIMES: &str = "day month night season time week year";
-
-#[derive(Debug, Default, PartialEq)]
-pub struct Claim {
-    /// Each stands alone. None, if the subject cannot be told.
-    pub parts: Vec<String>,
-    /// What it is about, as the text names it.
-    pub subject: Option<String>,
-    /// Whether that is a proper name, and so worth a search.
-    pub is_named: bool,
-    /// Whether the parts surely say what the author meant. If not, they must not be refuted.
-    pub is_sure: bool,
-    pub names: Vec<String>,
-}
 
 /// What the last sentence's subject was.
 #[derive(Clone, Default)]
@@ -65,76 +45,6 @@ pub struct Context {
     mentioned: Vec<Mentioned>,
     /// The last sentence brought in "a café", which may be the next "it".
     has_new_thing: bool,
-}
-
-/// A subject that is rewritten.
-struct Reference {
-    entity: Entity,
-    is_sure: bool,
-    /// How many of the subject's words stand for the entity.
-    words: usize,
-    is_owner: bool,
-}
-
-fn names(clause_tokens: &[Token], text: &str) -> Vec<(String, usize)> {
-    let named = details(clause_tokens).into_iter().filter(|detail| detail.kind == Kind::Name);
-    named.map(|detail| (text[detail.span].to_owned(), detail.tokens.start)).collect()
-}
-
-/// Where "Curie's" stands in "Curie's thesis". "Hadrian's Wall" is one name.
-fn owner(subject: &[Token]) -> Option<usize> {
-    subject.iter().position(Token::is_possessive).filter(|&at| subject[at + 1..].iter().any(|word| !word.is_capital()))
-}
-
-/// Whether all of it is written as a name.
-fn is_name(title: &str) -> bool {
-    let all = tokens(without_qualifier(title));
-    let is_marked = |word: &Token| word.is_capital() || word.is_number();
-    all.last().is_some_and(is_marked) && all.iter().all(|word| is_marked(word) || word.core.len() <= 3)
-}
-
-/// The titles that a subject may have, the likeliest first.
-fn subject_titles(clause: &Clause) -> Vec<String> {
-    let subject = clause.phrase(clause.subject.clone());
-    let all = &clause.tokens[clause.subject.clone()];
-    if Pronoun::of(&all[0].lower()).is_some() || (all[0].spells(VAGUE) && !all.get(1).is_some_and(Token::is_capital)) {
-        return Vec::new();
-    }
-    let bare = subject.trim_matches(['"', '“', '”']);
-    let without_article = bare.strip_prefix("The ").or_else(|| bare.strip_prefix("the ")).unwrap_or(bare);
-    let mut titles = Vec::new();
-    if all.len() <= 5 || all[all.len() - 1].is_capital() {
-        titles.extend([bare, without_article].map(str::to_owned));
-        // A wiki without redirects has no "Bats".
-        titles.extend(without_article.strip_suffix('s').filter(|_| !without_article.contains(' ')).map(str::to_owned));
-    }
-    let mut inner = Mentions::of(&format!("{subject} is")).found;
-    inner.retain(|mention| mention.is_name && (mention.span.end == owner(all).map_or(all.len(), |owner| owner + 1)));
-    titles.extend(inner.into_iter().flat_map(|mention| mention.titles));
-    titles.retain(|title| !is_in(CATEGORIES, title));
-    titles.dedup();
-    titles
-}
-
-impl Statement {
-    /// The pages to look up before it is read.
-    pub fn titles(&self) -> Vec<String> {
-        let clause = Clause::parse(&self.text);
-        let mut titles = match self.role {
-            Role::Foreign => return Vec::new(),
-            Role::Heading => vec![self.text.clone()],
-            // Nothing of a question or a personal remark leaves the device but its names.
-            Role::Aside => Vec::new(),
-            Role::Asserted => clause.as_ref().map(subject_titles).unwrap_or_default(),
-        };
-        titles.retain(|title| {
-            self.role != Role::Heading || (is_name(title) && title.split(' ').count() <= LONGEST_TITLE)
-        });
-        let named =
-            names(&tokens(&self.text), &self.text).into_iter().filter(|(name, at)| *at > 0 || name.contains(' '));
-        titles.extend(named.map(|(name, _)| name).take(MOST_NAMES + 1));
-        titles
-    }
 }
 
 impl Context {
@@ -354,52 +264,4 @@ fn is_expletive(clause: &Clause) -> bool {
     clause.tokens[clause.subject.start].spells("it")
         && !rest.iter().take(2).any(|word| word.is("a an the"))
         && rest.iter().take(5).any(|word| word.is("that how"))
-}
-
-fn referenced(clause: &Clause, Reference { entity, is_sure, words, is_owner }: &Reference) -> Claim {
-    let rest = clause.phrase(clause.subject.start + words..clause.subject.end);
-    let name = without_qualifier(&entity.name);
-    let mut subject = match (*words, *is_owner) {
-        (0, _) => rest,
-        (_, true) => format!("{name}'s {rest}"),
-        (_, false) => name.to_owned(),
-    };
-    // "Paris, Texas, is…" is not about Paris.
-    let apposition = &clause.tokens[clause.apposition.clone()];
-    let is_qualified = !apposition.is_empty()
-        && apposition.iter().all(Token::is_capital)
-        && entity.is_person != Some(true)
-        && !apposition[0].is("CBE Jr MBE MP OBE Sr");
-    if is_qualified {
-        subject = format!("{subject}, {}", clause.phrase(clause.apposition.clone()));
-    }
-    let is_person = entity.is_person.unwrap_or_else(|| entity.looks_personal()) && !is_owner;
-    Claim {
-        parts: parts(clause, &capitalized(&subject), is_person),
-        is_named: is_name(name),
-        subject: Some(if is_qualified { subject } else { entity.name.clone() }),
-        is_sure: *is_sure,
-        names: Vec::new(),
-    }
-}
-
-/// A subject without a page or a name, such as "Most farmers", can be supported by what else the sentence names.
-fn unreferenced(clause: &Clause) -> Claim {
-    let subject = &clause.tokens[clause.subject.clone()];
-    let is_unknown = Pronoun::of(&subject[0].lower()).is_some()
-        || subject[0].spells("such that these this those")
-        || (subject[0].spells("the") && subject.len() <= 2);
-    let parts = if is_unknown {
-        Vec::new()
-    } else {
-        parts(clause, &capitalized(&clause.phrase(clause.subject.clone())), false)
-    };
-    Claim { parts, ..Claim::default() }
-}
-
-fn capitalized(text: &str) -> String {
-    match text.strip_prefix("the ") {
-        Some(rest) => format!("The {rest}"),
-        None => text.to_owned(),
-    }
 }

@@ -16,7 +16,7 @@ const FOREIGN: &str = "adalah auf con dan das dans dei della dem den der des die
 pub fn is_foreign(text: &str, within_foreign: bool) -> bool {
     let words = tokens(text);
     let count = |list| words.iter().filter(|word| is_in(list, word.core)).count();
-    let verbs = words.iter().filter(|word| word.core.len() > 4 && is_past(word)).count();
+    let verbs = words.iter().filter(|word| word.core.len() > 3 && is_past(word)).count();
     let (english, foreign) = (count(ENGLISH) + 2 * verbs + usize::from(text.starts_with("The ")), count(FOREIGN));
     if english > foreign && english * 20 >= words.len() {
         return false;

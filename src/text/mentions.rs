@@ -1,6 +1,6 @@
 //! Finds what a claim is about: the phrases that may be titles of pages, and the words to search for.
 
-use super::{MONTHS, Token, is_in, is_stop_word, tokens, words};
+use super::{MONTHS, Token, capitalized, is_in, is_stop_word, tokens, words};
 use std::ops::{Deref, Range};
 
 /// Words in the longest phrase that is looked up.
@@ -178,8 +178,6 @@ fn spellings(claim: &str, all: &[Word], span: &Range<usize>) -> Vec<String> {
         |text: &&str| text.split(' ').count() <= 4 && text.chars().all(|c| c.is_alphanumeric() || " -–".contains(c));
     titles.extend(qualifier.filter(is_plain).map(|qualifier| format!("{bare} ({qualifier})")));
     if span.len() > 1 && !claim.chars().skip(1).any(char::is_uppercase) {
-        let capitalized =
-            |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect();
         titles.push(bare.split(' ').map(capitalized).collect::<Vec<String>>().join(" "));
     }
     titles.iter().map(|title| title.replace('’', "'")).collect()

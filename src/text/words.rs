@@ -76,6 +76,35 @@ pub fn with_capitals<'a>(claim: &'a str, text: &str) -> Cow<'a, str> {
     claim.split_inclusive(is_gap).map(respell).collect()
 }
 
+/// "Port Aldin" for `PortAldin` and `Port_Aldin`.
+pub fn spaced(name: &str) -> String {
+    let mut words = String::new();
+    for (c, before) in name.chars().zip([' '].into_iter().chain(name.chars())) {
+        words.extend((before.is_lowercase() && c.is_uppercase()).then_some(' '));
+        words.push(if c == '_' { ' ' } else { c });
+    }
+    words
+}
+
+pub fn capitalized(word: &str) -> String {
+    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
+}
+
+/// Writes (1902–1988) as ( 1902 – 1988). Within a word, a year gets other tokens than the same year in a claim.
+pub fn set_years_apart(text: &str) -> String {
+    let mut apart = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        let leads_year = || text[at + c.len_utf8()..].bytes().take_while(u8::is_ascii_digit).take(5).count() == 4;
+        let is_range = "-–—−".contains(c) && apart.ends_with(|before: char| before.is_ascii_digit());
+        match c {
+            '(' if leads_year() => apart += "( ",
+            _ if is_range && leads_year() => apart.extend([' ', c, ' ']),
+            _ => apart.push(c),
+        }
+    }
+    apart
+}
+
 /// Writes 10²³ as 10^23. The tokenizer would make it 1023.
 pub fn mark_exponents(text: &str) -> Cow<'_, str> {
     let raised = |c: char| "⁰¹²³⁴⁵⁶⁷⁸⁹⁻".contains(c);

@@ -107,6 +107,7 @@ export const readingScenarios = {
       "Tram crash in New Halden leaves 30 dead, officials say",
       "RT @desk: 12 dead after tram crash in New Halden",
       "http://x.example/photo",
+      "5 passengers rescued after tram crash in New Halden",
     ];
     const found = await checker.conflicts(posts);
     equal(

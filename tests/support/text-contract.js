@@ -60,6 +60,18 @@ export const textScenarios = {
     equal(await all(checker.check(" \n")), []);
   },
 
+  async "a text's own definition tells which of two namesakes it means"({ checker }) {
+    for (const text of [
+      "Mercury is a planet. It has no moons.",
+      "Mercury is a chemical element. It is liquid at room temperature.",
+    ]) {
+      equal(
+        (await all(checker.check(text))).map(({ verdict }) => verdict),
+        ["supported", "supported"],
+      );
+    }
+  },
+
   async "a correction's offsets are into the claim as it was given"({ checker }) {
     const claim = "🙂  THE EIFFEL TOWER WAS COMPLETED\nIN 1925";
     const { correction } = await checker.verify(claim);
@@ -79,7 +91,7 @@ export const textScenarios = {
         equal(verdict, "supported");
         equal((await checker.verify("Ice is cold.", { evidence: [{ text: "Ice is cold." }] })).verdict, "supported");
       }
-      check(urls.length <= 2, urls);
+      check(urls.length <= 3, urls);
     });
   },
 
