@@ -64,6 +64,7 @@ fn only_what_the_author_states_as_fact_is_a_claim() {
         "> Ada Brandt was born in 1950. She was Greek.",
         "Ada Brandt was born in 1950. That is a myth.",
         "Ada Brandt was born in 1950. Wrong!",
+        "\"Ada Brandt was born in 1950.\" No!",
         "Ada Brandt was born in 1950.\n\nNot true.",
         "Ada Brandt was born in 1950. Or so the story says.",
         "These statements are false:\n- Ada Brandt was born in 1950.\n- Water is a metal.",
@@ -86,6 +87,7 @@ fn only_what_the_author_states_as_fact_is_a_claim() {
     ] {
         assert_eq!(asserted(text, Format::Text), [text]);
     }
+    assert_eq!(asserted("Mercury is a planet. It has no moons.", Format::Text).len(), 2);
     let after = "Myths\n\nWater is a metal.\n\nFacts\n\nWater is a liquid. It is a myth that it is dry. Ice is cold.";
     assert_eq!(asserted(after, Format::Text), ["Water is a liquid.", "Ice is cold."]);
 }

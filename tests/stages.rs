@@ -17,7 +17,8 @@ fn fast() -> Scripted {
     Scripted(Calibration {
         weights: weights(0.3, 0.7, 0.0),
         dubious_from: 0.9,
-        plain_dubious_from: 0.89,
+        short_dubious_from: 0.89,
+        corrected_dubious_from: 0.8,
         given_odds: 0.5,
         second: None,
     })

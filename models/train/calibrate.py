@@ -4,6 +4,7 @@ Reads what `./build.sh eval --quality accurate --half tuning` saved. The fast pa
 """
 
 import json
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,12 +18,14 @@ from common import LABELS, MODELS, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, options
 SETS = {"fever": 1.0, "fm2-gold": 0.3, "fm2-wiki": 0.5, "fm2-withheld": 0.5}
 # The sets whose evidence is given, and the share of such claims that it is taken not to settle.
 GIVEN, UNSETTLED = ("fm2-gold", "fm2-withheld"), 0.25
-# The share of true claims that each of the two thresholds may mark.
-FALSE_FLAGS = 0.0075
-# Added to a threshold, since unseen claims and other back ends score a little differently.
-MARGIN = 0.015
+# The share of true claims that each threshold may mark. None is lower than the one before it.
+FALSE_FLAGS = {"corrected_dubious_from": 0.0075, "short_dubious_from": 0.004, "dubious_from": 0.004}
+# Added to a threshold, since unseen claims and other back ends score a little differently. The 4-bit second
+# reader varies most.
+MARGIN, SECOND_MARGIN = 0.015, 0.04
 LOWEST_THRESHOLD = 0.75
-PLAIN_WORDS = 10
+SHORT_WORDS = 10
+THRESHOLDS = list(FALSE_FLAGS)
 SURE_FROM = 0.8
 # Pulls the weights towards a plain mean of the readings.
 STIFFNESS = 0.02
@@ -33,7 +36,7 @@ class Result(NamedTuple):
     source: str
     label: str
     readings: dict[str, list[float]]
-    is_plain: bool = False  # short, or with a correction
+    threshold: str = "dubious_from"  # the one that applies to it
 
     @property
     def right(self) -> int:
@@ -48,8 +51,9 @@ def read_results(folder: Path) -> list[Result]:
             found = json.loads(line)
             if readings := found["stages"].get("readings"):
                 scores = {name: list(r["scores"].values()) for name, r in readings.items() if isinstance(r, dict)}
-                is_plain = "correction" in found or len(found["claim"].split()) <= PLAIN_WORDS
-                results.append(Result(source, found["label"], scores, is_plain))
+                is_short = len(found["claim"].split()) <= SHORT_WORDS
+                threshold = THRESHOLDS[0 if "correction" in found else 1 if is_short else 2]
+                results.append(Result(source, found["label"], scores, threshold))
     return results
 
 
@@ -92,14 +96,14 @@ def is_unsure(scores: Tensor, sure_from: float) -> Tensor:
     return scores[:, [LABELS.index(SUPPORTED), LABELS.index(NOT_ENOUGH_INFO)]].amax(-1) < sure_from
 
 
-def threshold(results: list[Result], scores: Tensor, is_plain: bool) -> float:
+def threshold(results: list[Result], scores: Tensor, name: str, margin: float) -> float:
     """The lowest score that marks few enough true claims, both of FEVER's and of the naturally worded ones."""
     limits = [LOWEST_THRESHOLD]
-    refuted = scores[:, LABELS.index(REFUTED)] * torch.tensor([result.is_plain == is_plain for result in results])
+    refuted = scores[:, LABELS.index(REFUTED)] * torch.tensor([result.threshold == name for result in results])
     for is_fever in (True, False):
         true = [r.label == SUPPORTED and (r.source == "fever") == is_fever for r in results]
-        limits.append(refuted[true].quantile(1 - FALSE_FLAGS).item())
-    return round(max(limits) + MARGIN, 3)
+        limits.append(refuted[true].quantile(1 - FALSE_FLAGS[name]).item())
+    return round(max(limits) + margin, 3)
 
 
 def given_odds(results: list[Result], scores: Tensor) -> float:
@@ -115,9 +119,9 @@ def given_odds(results: list[Result], scores: Tensor) -> float:
     return min((step / 20 for step in range(1, 21)), key=surprise)
 
 
-def decisions(results: list[Result], scores: Tensor) -> dict[str, float]:
-    plain, other = threshold(results, scores, True), threshold(results, scores, False)
-    return {"dubious_from": max(plain, other), "plain_dubious_from": plain, "given_odds": given_odds(results, scores)}
+def decisions(results: list[Result], scores: Tensor, margin: float) -> dict[str, float]:
+    limits = accumulate((threshold(results, scores, name, margin) for name in THRESHOLDS), max)
+    return {**dict(zip(THRESHOLDS, limits, strict=True)), "given_odds": given_odds(results, scores)}
 
 
 def main() -> None:
@@ -125,7 +129,7 @@ def main() -> None:
     small, both = ["judged", "all"], ["judged", "all", "second"]
     weights = fit(results, small)
     scores = (inputs(results, small) @ weights).softmax(-1)
-    fast = {"weights": as_json(weights), **decisions(results, scores)}
+    fast = {"weights": as_json(weights), **decisions(results, scores, MARGIN)}
 
     unsure = is_unsure(scores, SURE_FROM).tolist()
     asked = [at for at, result in enumerate(results) if unsure[at] and "second" in result.readings]
@@ -133,7 +137,7 @@ def main() -> None:
     second_weights = fit(twice, both)
     scores[asked] = (inputs(twice, both) @ second_weights).softmax(-1)
     second = {"sure_from": SURE_FROM, "weights": as_json(second_weights)}
-    accurate = {**fast, **decisions(results, scores), "second": second}
+    accurate = {**fast, **decisions(results, scores, SECOND_MARGIN), "second": second}
     for name, calibration in (("fast", fast), ("accurate", accurate)):
         (MODELS / "calibration" / f"{name}.json").write_text(json.dumps(calibration) + "\n", encoding="utf-8")
 

@@ -45,7 +45,7 @@ def outputs(backbone: Path, model: Model, sequences: list[list[int]]) -> list[di
         states = encoder(pieces[tokens][None]).last_hidden_state[0]
         pooled = states.mean(0) if model.pooling == "mean" else states[0]
         logits = model.head(states if model.pooling == "none" else pooled)
-        torch.testing.assert_close(model([tokens])[0], logits, atol=1e-3, rtol=0)
+        torch.testing.assert_close(model([tokens])[0, : len(logits)], logits, atol=1e-3, rtol=0)
         found.append({"pooled": rounded(pooled), "logits": rounded(logits.flatten()[:MOST_LOGITS])})
     return found
 

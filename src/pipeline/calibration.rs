@@ -21,8 +21,9 @@ pub struct Calibration {
     pub weights: Weights,
     /// The score for "refuted" from which a claim is `dubious`.
     pub dubious_from: f32,
-    /// The lower one for a claim that is short or has a correction. The models misread those far less often.
-    pub plain_dubious_from: f32,
+    /// The lower ones for a claim that is short, and for one with a correction. The models misread those less often.
+    pub short_dubious_from: f32,
+    pub corrected_dubious_from: f32,
     /// Multiplies the odds of "not enough info" when the caller chose the evidence, which then mostly settles the claim.
     pub given_odds: f32,
     pub second: Option<SecondCalibration>,

@@ -24,6 +24,8 @@ pub struct Swap {
     pub wrong: Range<usize>,
     /// A quotation from the evidence.
     pub right: String,
+    /// The sentence that it quotes.
+    pub source: Sentence,
 }
 
 impl Swap {
@@ -35,7 +37,7 @@ impl Swap {
 /// Nothing, if the verifier supports no swap, or several alike, as with a list of which any item would do.
 pub async fn correct(reader: &impl Reader, claim: &str, evidence: &[Sentence]) -> Result<Option<Swap>> {
     let mut supported: Option<(f32, f32, Swap)> = None;
-    for (fit, swap, source) in swaps(claim, evidence).into_iter().take(MOST_TRIES) {
+    for (fit, swap) in swaps(claim, evidence).into_iter().take(MOST_TRIES) {
         if supported.as_ref().is_some_and(|(best_fit, ..)| best_fit - fit > TIE) {
             break;
         }
@@ -43,7 +45,7 @@ pub async fn correct(reader: &impl Reader, claim: &str, evidence: &[Sentence]) -
         if reader.admit(&corrected).is_err() {
             continue;
         }
-        let score = reader.read(&corrected, std::slice::from_ref(source)).await?.scores.supported;
+        let score = reader.read(&corrected, std::slice::from_ref(&swap.source)).await?.scores.supported;
         match &supported {
             _ if score < SUPPORTED_FROM => {}
             Some((.., best)) if best.right.contains(&swap.right) => {}
@@ -56,8 +58,8 @@ pub async fn correct(reader: &impl Reader, claim: &str, evidence: &[Sentence]) -
     Ok(supported.map(|(.., swap)| swap))
 }
 
-/// The likeliest first, each with the sentence that it quotes.
-fn swaps<'a>(claim: &str, evidence: &'a [Sentence]) -> Vec<(f32, Swap, &'a Sentence)> {
+/// The likeliest first.
+fn swaps(claim: &str, evidence: &[Sentence]) -> Vec<(f32, Swap)> {
     let claimed = fine_tokens(claim);
     if claimed.iter().any(|token| is_negation(&token.lower())) {
         return Vec::new();
@@ -91,14 +93,14 @@ fn swaps<'a>(claim: &str, evidence: &'a [Sentence]) -> Vec<(f32, Swap, &'a Sente
                 let doubts =
                     0.3 * f32::from(is_unlike) + f32::from(!is_new) + 2.0 * f32::from(wrong.kind == Kind::Word);
                 let fit = 2.5 * f32::from(is_unknown) + company - doubts - 0.3 * place as f32;
-                let swap = Swap { wrong: wrong_span, right: text[right_span].to_owned() };
-                found.extend(is_plausible.then_some((fit, swap, source)));
+                let swap = Swap { wrong: wrong_span, right: text[right_span].to_owned(), source: source.clone() };
+                found.extend(is_plausible.then_some((fit, swap)));
             }
         }
     }
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut seen = HashSet::new();
-    found.retain(|(_, swap, _)| seen.insert(swap.apply(claim)));
+    found.retain(|(_, swap)| seen.insert(swap.apply(claim)));
     found
 }
 
@@ -137,8 +139,9 @@ fn company(one: &[Token], at_one: &Range<usize>, other: &[Token], at_other: &Ran
     };
     let (ones, others, mut sum) = (around(one, at_one), around(other, at_other), 0.0);
     for (side, words) in ones.iter().enumerate() {
-        let touches = words.first().zip(others[side].first()).is_some_and(|(a, b)| a.0 == b.0);
-        sum += 0.5 * f32::from(touches);
+        // "directed by" tells far more than "by".
+        let touching = words.iter().zip(&others[side]).take(2).take_while(|(a, b)| a.0 == b.0).count();
+        sum += [0.0, 0.5, 1.5][touching];
         for (distance, term) in words.iter().enumerate().filter_map(|(at, (_, term))| Some((at, term.as_ref()?))) {
             let nearest =
                 |words: &Vec<(String, Option<String>)>| words.iter().position(|(_, t)| t.as_ref() == Some(term));

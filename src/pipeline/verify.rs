@@ -7,7 +7,7 @@ use serde::Serialize;
 
 /// When the judge picks out no sentences, those with this share of the best one's relevance are quoted.
 const CLOSE_SHARE: f32 = 0.1;
-const PLAIN_WORDS: usize = 10;
+const SHORT_WORDS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -107,7 +107,14 @@ pub async fn verify(case: &Case<'_, impl Reader>, topic: Option<&str>, given: bo
     }
     let is_refuted = scores.verdict() == Verdict::Refuted;
     let correction = if is_refuted { correct(case.reader, case.claim, &evidence).await? } else { None };
-    let is_plain = correction.is_some() || case.claim.split(' ').count() <= PLAIN_WORDS;
-    let least = if is_plain { calibration.plain_dubious_from } else { calibration.dubious_from };
+    let least = match &correction {
+        Some(_) => calibration.corrected_dubious_from,
+        None if case.claim.split(' ').count() <= SHORT_WORDS => calibration.short_dubious_from,
+        None => calibration.dubious_from,
+    };
+    // The sentence that supports the corrected claim settles it by itself.
+    if let Some(swap) = correction.as_ref().filter(|_| !case.is_chain) {
+        evidence = vec![swap.source.clone()];
+    }
     Ok(Ruling { scores, dubious: is_direct && is_refuted && sureness >= least, evidence, correction, second })
 }

@@ -84,7 +84,7 @@ async fn read_posts(reader: &impl Reader, one: &Post, other: &Post) -> Result<Sc
         return Ok(Scores::NO_EVIDENCE);
     }
     let (ours, theirs) = (Counts::of(&one.statement), Counts::of(&other.statement));
-    let evidence = untitled(format!("{MARK}{}", ours.without_unshared(&one.statement, &theirs)));
+    let evidence = untitled(format!("{MARK}{}", one.statement));
     let claim = format!("{MARK}{}", theirs.without_unshared(&other.statement, &ours));
     let mut scores = reader.read(&claim, &evidence).await?.scores;
     if ours.differ(&theirs) {

@@ -107,7 +107,8 @@ pub fn takes_back(tokens: &[Token]) -> bool {
         || has_pair(&words, "a", "lie")
         || (is_negated && has(&words, "case exactly quite really so true"));
     let is_retort = words.len() <= 4
-        && (is_negated || has(&words, "kidding nope"))
+        && ([words.first(), words.last()].into_iter().flatten().any(|word| is_negation(word))
+            || has(&words, "kidding nope"))
         && tokens.iter().skip(1).all(|word| !word.is_capital());
     (points_back && is_denial)
         || is_retort
