@@ -83,7 +83,7 @@ test("check prints like a linter, and its exit code tells a dubious claim from a
   assert.equal(status, 1);
   assert.deepEqual(stdout.split("\n"), [
     "docs/a.md:3:35: dubious: It was completed in 1925.",
-    "  Checked as: Eiffel Tower was completed in 1925.",
+    "  Checked as: The Eiffel Tower was completed in 1925.",
     `  "The company of the engineer Gustave Eiffel built it for a world's fair, and it was completed in 1889."`,
     "    Eiffel Tower",
     '  Correction: "1925" → "1889"',

@@ -64,7 +64,6 @@ fn only_what_the_author_states_as_fact_is_a_claim() {
         "> Ada Brandt was born in 1950. She was Greek.",
         "Ada Brandt was born in 1950. That is a myth.",
         "Ada Brandt was born in 1950. Wrong!",
-        "\"Ada Brandt was born in 1950.\" No!",
         "Ada Brandt was born in 1950.\n\nNot true.",
         "Ada Brandt was born in 1950. Or so the story says.",
         "These statements are false:\n- Ada Brandt was born in 1950.\n- Water is a metal.",

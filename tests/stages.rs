@@ -129,6 +129,19 @@ fn retrieved_evidence_about_somebody_else_never_refutes() {
 }
 
 #[test]
+fn the_same_amount_in_another_unit_is_never_refuted() {
+    for (claim, page, is_refuted) in [
+        ("Ada is 29,032 feet high", "Line 1 refutes with 8,849 metres.", false),
+        ("Ada boils at 212 degrees Fahrenheit", "Line 1 refutes with 100 °C.", false),
+        ("Ada is 20,000 feet high", "Line 1 refutes with 8,849 metres.", true),
+        ("Ada boils at 200 °F", "Line 1 refutes with 100 °C.", true),
+        ("Ada is 8,700 metres high", "Line 1 refutes with 8,849 metres (29,032 ft).", true),
+    ] {
+        assert_eq!(verify(claim, page).unwrap().verdict == Verdict::Refuted, is_refuted, "{claim}");
+    }
+}
+
+#[test]
 fn a_title_may_open_with_a_pronoun() {
     assert!(verify_with(fast(), "My Old Home is a film", &[("My Old Home", "Line 1 refutes.")]).unwrap().dubious);
 }

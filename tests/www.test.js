@@ -78,7 +78,7 @@ test("a claim shows each stage, and the other tools work by keyboard", async (t)
   await verify(page, FALSE_CLAIM);
   assert.equal(await verdict(page), "refuted");
   await page.getByText("How it got there").press("Enter");
-  assert.match(await page.locator(".stages li").first().textContent(), /Everyday Robots.*The judge stopped here/);
+  assert.match(await page.locator(".stages ol").textContent(), /Everyday Robots.*The judge stopped here/);
   await inspect(page, "site-verify");
   await verify(page, "Zorblat is a <i>village</i> in Norway.");
   await page.getByText("Zorblat is a <i>").waitFor();

@@ -3,6 +3,7 @@
 use super::subject::{About, about};
 use super::{Case, Ranked, Reader, Reading, Sentence, Swap, correct};
 use crate::error::Result;
+use crate::text::converts;
 use serde::Serialize;
 
 /// When the judge picks out no sentences, those with this share of the best one's relevance are quoted.
@@ -95,7 +96,8 @@ pub async fn verify(case: &Case<'_, impl Reader>, topic: Option<&str>, given: bo
     evidence.truncate(kept);
 
     let about = about(case.claim, topic, &evidence, given);
-    if about == About::SomebodyElse {
+    let is_converted = evidence.first().is_some_and(|first| converts(case.claim, &first.text));
+    if about == About::SomebodyElse || is_converted {
         scores = scores.unrefuted();
     }
     // A chain may have followed the wrong name.

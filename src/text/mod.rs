@@ -6,6 +6,7 @@ pub mod lexicon;
 mod mentions;
 mod sentences;
 mod tokens;
+mod units;
 mod utf16;
 mod words;
 
@@ -14,6 +15,7 @@ pub use language::is_foreign;
 pub use mentions::{Mention, Mentions, opens_with_pronoun, without_qualifier};
 pub use sentences::{is_bullet, sentences, without_footnotes};
 pub use tokens::{MONTHS, Token, is_in, tokens};
+pub use units::converts;
 pub use utf16::{Span, Utf16Cursor, offset};
 pub use words::{
     capitalized, is_emoji, is_negation, is_stop_word, mark_exponents, set_years_apart, spaced, terms, tidy,

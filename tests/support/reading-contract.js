@@ -57,6 +57,7 @@ export const readingScenarios = {
   },
 
   async "the extractor is fetched when it is first used, and again after a failure"(context) {
+    await globalThis.caches?.delete("dubito-packs");
     let asked = 0;
     const flaky = (url, init) =>
       url.includes("/extractor.") && ++asked === 1 ? new Response("", { status: 500 }) : fetch(url, init);
