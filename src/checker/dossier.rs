@@ -15,6 +15,10 @@ const MOST_SUBJECTS: NonZeroUsize = NonZeroUsize::new(6).unwrap();
 /// Candidates from the subject's pages, and from those of the sentence's other names.
 const OWN: usize = 4;
 const OTHERS: usize = 1;
+/// Once a subject has so many claims, those without a page get so many searches, and one more for so many claims.
+const MAIN_FROM: usize = 3;
+const FIRST_SEARCHES: usize = 3;
+const CLAIMS_PER_SEARCH: usize = 20;
 /// The best sentences, among whose pages the subject's own is looked for.
 const NAMESAKE_SENTENCES: usize = 40;
 
@@ -25,15 +29,43 @@ struct Subject {
     index: Index,
 }
 
+/// Keeps an article's many passing subjects from each costing a search.
+#[derive(Default)]
+struct Tally {
+    claims: HashMap<String, usize>,
+    total: usize,
+    has_main_subject: bool,
+    searches: usize,
+}
+
+impl Tally {
+    /// Counts a claim. A subject is worth reading if it has a page, comes up again, or the allowance has room for it.
+    fn admits(&mut self, name: &str, has_page: bool) -> bool {
+        let count = self.claims.entry(name.to_owned()).or_default();
+        *count += 1;
+        self.total += 1;
+        self.has_main_subject |= *count >= MAIN_FROM;
+        let is_passing = !has_page && *count == 1;
+        let has_room = !self.has_main_subject || self.searches < FIRST_SEARCHES + self.total / CLAIMS_PER_SEARCH;
+        self.searches += usize::from(is_passing && has_room);
+        !is_passing || has_room
+    }
+}
+
 pub struct Dossiers {
     subjects: RefCell<LruCache<String, Rc<OnceCell<Rc<Subject>>>>>,
     /// Each name's page, which outlasts its index.
     titles: RefCell<HashMap<String, String>>,
+    tally: RefCell<Tally>,
 }
 
 impl Default for Dossiers {
     fn default() -> Self {
-        Self { subjects: RefCell::new(LruCache::new(MOST_SUBJECTS)), titles: RefCell::default() }
+        Self {
+            subjects: RefCell::new(LruCache::new(MOST_SUBJECTS)),
+            titles: RefCell::default(),
+            tally: RefCell::default(),
+        }
     }
 }
 
@@ -47,7 +79,8 @@ pub struct Dossier<'a> {
 impl Dossiers {
     /// `pages` has the leads of the claim's names.
     pub async fn open<'a>(&self, source: &'a Source, claim: &Claim, pages: &Pages) -> Result<Dossier<'a>> {
-        let subject = match &claim.subject {
+        let is_free = |name| matches!(source, Source::Pages(_)) || pages.contains_key(name) || !claim.is_named;
+        let subject = match claim.subject.as_ref().filter(|&name| self.tally.borrow_mut().admits(name, is_free(name))) {
             Some(name) => {
                 let place = self.subjects.borrow_mut().get_or_insert_ref(name, Rc::default).clone();
                 let title = self.titles.borrow().get(name).cloned();
