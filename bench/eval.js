@@ -16,7 +16,7 @@ import { FACT_SETS } from "./facts.js";
 import { confusion, HEADLINES, readings } from "./measures.js";
 import { PAIR_SETS } from "./pairs.js";
 import { SETS } from "./sets.js";
-import { parseRows, printTable, withBench } from "./setup.js";
+import { parseRows, printTable, withBench, withDefault } from "./setup.js";
 import { TEXT_SETS } from "./texts.js";
 
 const MOST_WORKERS = 4;
@@ -33,7 +33,6 @@ for (const [name, rows] of Object.entries(SETS)) {
   ALL[name] = { rows: (pages) => rows(pages).map(withCall), headlines: HEADLINES[name], isOfClaims: true };
 }
 
-const withDefault = (value) => ({ type: "string", default: value });
 const { values } = parseArgs({
   options: {
     quality: withDefault("fast,accurate"),

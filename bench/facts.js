@@ -12,7 +12,7 @@ const wordsOf = (text) =>
       .match(/\S+/g) ?? []
   ).filter((word) => !["a", "an", "the"].includes(word));
 
-export function f1(got, right) {
+function f1(got, right) {
   const [ours, theirs] = [wordsOf(got), wordsOf(right)];
   const left = [...theirs];
   const shared = ours.filter((word) => left.includes(word) && left.splice(left.indexOf(word), 1)).length;

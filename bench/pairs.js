@@ -7,7 +7,7 @@ const relationOf = ({ got }) => got[0].relation;
 const eventsOf = (rows) => [...new Set(rows.map(({ event }) => event))].sort();
 
 /** Each relation's F1, weighted by how many pairs have it. */
-export function weightedF1(results) {
+function weightedF1(results) {
   const weighted = RELATIONS.map((relation) => {
     const [right, given] = [
       results.filter(({ label }) => label === relation),

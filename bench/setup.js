@@ -57,3 +57,6 @@ export function printTable(rows) {
   const line = (cells) => `| ${cells.map((cell, column) => String(cell).padEnd(widths[column])).join(" | ")} |`;
   console.log(`\n${[rows[0], widths.map((width) => "-".repeat(width)), ...rows.slice(1)].map(line).join("\n")}`);
 }
+
+/** An option for `parseArgs`. */
+export const withDefault = (value) => ({ type: "string", default: value });

@@ -6,10 +6,9 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
-import { DIST, mean, printTable, read, withBench } from "./setup.js";
+import { DIST, mean, printTable, read, withBench, withDefault } from "./setup.js";
 import { proseOf } from "./texts.js";
 
-const withDefault = (value) => ({ type: "string", default: value });
 const { values } = parseArgs({
   options: {
     sets: withDefault("fever,fm2,longest,article,infobox,compare,posts"),

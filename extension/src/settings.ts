@@ -37,13 +37,12 @@ export async function changeSettings(change: (settings: Settings) => Partial<Set
 
 export const originsOf = (site: string): string[] => [`http://${site}/*`, `https://${site}/*`];
 
-/** Must run within the user's click, for the browser to ask. Gives whether the site is now always checked. */
-export async function setAlways(site: string, isWanted: boolean): Promise<boolean> {
+/** Must run within the user's click, for the browser to ask. */
+export async function setAlways(site: string, isWanted: boolean): Promise<void> {
   const origins = originsOf(site);
   const isOn = isWanted && (await chrome.permissions.request({ origins }));
   await changeSettings(({ sites }) => ({
     sites: [...sites.filter((other) => other !== site), ...(isOn ? [site] : [])],
   }));
   if (!isWanted) await chrome.permissions.remove({ origins }).catch(() => {});
-  return isOn;
 }

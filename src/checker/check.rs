@@ -6,7 +6,7 @@ use super::{Checker, Limit, Outcome, Query};
 use crate::error::{ErrorKind, Result};
 use crate::pipeline::{Reader, Scores, Screening, Verdict, screen};
 use crate::prose::{Claim, Context, Format, Pages, Prose, Role, Statement, statements};
-use crate::text::{Span, Utf16Cursor, tidy};
+use crate::text::{Span, Utf16Cursor};
 use async_lock::Mutex;
 use futures::channel::mpsc::unbounded;
 use futures::{StreamExt, stream};
@@ -63,8 +63,7 @@ impl<R: Reader> Checker<R> {
     /// findings fail only when the device does: any other failure is a finding.
     pub fn check(self: &Rc<Self>, mut query: TextQuery) -> Result<(impl Future<Output = ()> + use<R>, Findings)> {
         Limit::TEXT.check([&query.text])?;
-        Limit::TOPIC.check(&query.topic)?;
-        query.topic = query.topic.as_deref().map(tidy).filter(|topic| !topic.is_empty());
+        query.topic = Limit::TOPIC.optional(&query.topic)?;
         let prose = Prose::new(&query.text, query.format);
         let run = Run { checker: self.clone(), query, prose, dossiers: Dossiers::default() };
         let (sender, receiver) = unbounded();

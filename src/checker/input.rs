@@ -37,6 +37,29 @@ impl Limit {
     pub(super) fn check<'a>(&self, texts: impl IntoIterator<Item = &'a String>) -> Result<()> {
         self.check_length(texts.into_iter().map(|text| text.encode_utf16().count()).sum())
     }
+
+    /// A name that the caller may leave out, tidied. A blank one counts as left out.
+    pub(super) fn optional(&self, name: &Option<String>) -> Result<Option<String>> {
+        self.check(name)?;
+        Ok(name.as_deref().map(tidy).filter(|name| !name.is_empty()))
+    }
+}
+
+pub(super) fn check_count(items: &str, count: usize, most: usize) -> Result<()> {
+    if count > most {
+        return Err(ErrorKind::InputTooLarge.because(format!("There are {count} {items}, and the limit is {most}.")));
+    }
+    Ok(())
+}
+
+/// The text, tidied. `name` stands for it in the error.
+pub(super) fn with_words(name: &str, text: &str) -> Result<String> {
+    let text = tidy(text);
+    if text.contains(char::is_alphanumeric) {
+        Ok(text)
+    } else {
+        Err(ErrorKind::InvalidInput.because(format!("{name} has no words.")))
+    }
 }
 
 /// One of the caller's own pages, or a piece of given evidence.
@@ -58,17 +81,13 @@ pub struct Query {
 impl Query {
     pub(super) fn tidy_claim(&self) -> Result<String> {
         Limit::CLAIM.check([&self.claim])?;
-        let claim = tidy(&self.claim.replace(is_emoji, " "));
-        if !claim.contains(char::is_alphanumeric) {
-            return Err(ErrorKind::InvalidInput.because("The claim has no words."));
-        }
+        let claim = with_words("The claim", &self.claim.replace(is_emoji, " "))?;
         // The models have seen claims without capitals, but none with nothing else.
         Ok(if claim.contains(char::is_lowercase) { claim } else { claim.to_lowercase() })
     }
 
     pub(super) fn tidy_topic(&self) -> Result<Option<String>> {
-        Limit::TOPIC.check(&self.topic)?;
-        Ok(self.topic.as_deref().map(tidy).filter(|topic| !topic.is_empty()))
+        Limit::TOPIC.optional(&self.topic)
     }
 
     /// The caller chose it, so all of it counts as a candidate, whatever its words.

@@ -1,11 +1,11 @@
 //! The calls that need no evidence from elsewhere: facts from a text, and the relations between texts.
 
+use super::input::{check_count, with_words};
 use super::{Checker, Limit, Source};
 use crate::error::{ErrorKind, Result};
 use crate::facts::{self, Disagreement, Extractor, Fact};
 use crate::pipeline::{Case, Document, Index, Page, Reader, SHORTLIST, Sentence};
 use crate::posts::{self, Comparison, Conflict, Post};
-use crate::text::tidy;
 use serde::{Deserialize, Serialize};
 
 const MOST_PROPERTIES: usize = 100;
@@ -46,21 +46,9 @@ pub struct CompareQuery {
     pub posts: bool,
 }
 
-fn with_words(name: &str, text: &str) -> Result<String> {
-    let text = tidy(text);
-    if text.contains(char::is_alphanumeric) {
-        Ok(text)
-    } else {
-        Err(ErrorKind::InvalidInput.because(format!("{name} has no words.")))
-    }
-}
-
 fn check_properties(properties: Option<&[String]>) -> Result<()> {
     let properties = properties.unwrap_or_default();
-    if properties.len() > MOST_PROPERTIES {
-        let reason = format!("There are {} properties, and the limit is {MOST_PROPERTIES}.", properties.len());
-        return Err(ErrorKind::InputTooLarge.because(reason));
-    }
+    check_count("properties", properties.len(), MOST_PROPERTIES)?;
     properties
         .iter()
         .try_for_each(|property| Limit::PROPERTY.check([property]).and(with_words("A property", property).map(drop)))
@@ -69,10 +57,9 @@ fn check_properties(properties: Option<&[String]>) -> Result<()> {
 impl<R: Reader + Extractor> Checker<R> {
     pub async fn extract(&self, ExtractQuery { text, subject, properties }: ExtractQuery) -> Result<Vec<Fact>> {
         Limit::TEXT.check([&text])?;
-        Limit::SUBJECT.check(&subject)?;
+        let subject = Limit::SUBJECT.optional(&subject)?;
         with_words("The text", &text)?;
         check_properties(properties.as_deref())?;
-        let subject = subject.as_deref().map(tidy).filter(|subject| !subject.is_empty());
         facts::extract(&self.reader, &text, subject.as_deref(), properties.as_deref()).await
     }
 
@@ -124,10 +111,7 @@ impl<R: Reader> Checker<R> {
     }
 
     pub async fn conflicts(&self, feed: &[String]) -> Result<Vec<Conflict>> {
-        if feed.len() > MOST_POSTS {
-            return Err(ErrorKind::InputTooLarge
-                .because(format!("There are {} posts, and the limit is {MOST_POSTS}.", feed.len())));
-        }
+        check_count("posts", feed.len(), MOST_POSTS)?;
         let post = |(index, text): (usize, &String)| {
             let name = format!("The post at index {index}");
             if text.trim().is_empty() {

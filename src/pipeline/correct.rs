@@ -67,7 +67,7 @@ fn swaps(claim: &str, evidence: &[Sentence]) -> Vec<(f32, Swap)> {
     let in_claim: HashSet<String> = terms(claim).collect();
     let in_evidence: HashSet<String> = evidence.iter().flat_map(|sentence| terms(&sentence.text)).collect();
     let titles: Vec<Vec<String>> = evidence.iter().map(|s| terms(without_qualifier(&s.page.title)).collect()).collect();
-    let is_open = |detail: &&Detail| {
+    let is_open = |detail: &Detail| {
         let own: Vec<String> = terms(&claim[detail.span.clone()]).collect();
         let is_subject = titles.iter().any(|title| !own.is_empty() && own.iter().all(|term| title.contains(term)));
         let is_bound = !matches!(detail.kind, Kind::Name | Kind::Nationality | Kind::Word)
@@ -75,11 +75,12 @@ fn swaps(claim: &str, evidence: &[Sentence]) -> Vec<(f32, Swap)> {
         !is_subject && !is_bound
     };
 
-    let (claim_details, mut found) = (details(&claimed), Vec::new());
+    let open: Vec<Detail> = details(&claimed).into_iter().filter(is_open).collect();
+    let mut found = Vec::new();
     for (place, source @ Sentence { text, .. }) in evidence.iter().enumerate() {
         let told = fine_tokens(text);
         for right in details(&told) {
-            for wrong in claim_details.iter().filter(is_open) {
+            for wrong in &open {
                 let Some((wrong_span, right_span)) = differing(claim, wrong, text, &right) else { continue };
                 let is_unknown = terms(&claim[wrong_span.clone()]).any(|term| !in_evidence.contains(&term));
                 let is_new = terms(&text[right_span.clone()]).any(|term| !in_claim.contains(&term));
@@ -89,12 +90,15 @@ fn swaps(claim: &str, evidence: &[Sentence]) -> Vec<(f32, Swap)> {
                     Kind::Name | Kind::Nationality => is_new && (is_unknown || company >= 1.0),
                     _ => true,
                 };
+                if !is_plausible {
+                    continue;
+                }
                 let is_unlike = claim[wrong_span.clone()].contains(' ') != text[right_span.clone()].contains(' ');
                 let doubts =
                     0.3 * f32::from(is_unlike) + f32::from(!is_new) + 2.0 * f32::from(wrong.kind == Kind::Word);
                 let fit = 2.5 * f32::from(is_unknown) + company - doubts - 0.3 * place as f32;
                 let swap = Swap { wrong: wrong_span, right: text[right_span].to_owned(), source: source.clone() };
-                found.extend(is_plausible.then_some((fit, swap)));
+                found.push((fit, swap));
             }
         }
     }

@@ -45,7 +45,7 @@ pub fn referenced(clause: &Clause, Reference { entity, is_sure, words, is_owner 
     if is_qualified {
         subject = format!("{subject}, {}", clause.phrase(clause.apposition.clone()));
     }
-    let is_person = entity.is_person.unwrap_or_else(|| entity.looks_personal()) && !is_owner;
+    let is_person = entity.is_likely_person() && !is_owner;
     Claim {
         parts: parts(clause, &opening(&subject), is_person),
         is_named: is_name(name),

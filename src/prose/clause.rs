@@ -1,11 +1,10 @@
 //! A sentence's outline: what comes before its subject, the subject, what is said of it in passing, and the rest.
 
 use crate::text::lexicon::*;
-use crate::text::{MONTHS, Token, tokens};
+use crate::text::{MONTHS, QUOTES, Token, tokens};
 use std::ops::Range;
 
 const LONGEST_SUBJECT: usize = 14;
-const QUOTES: [char; 3] = ['"', '“', '”'];
 
 pub struct Clause<'a> {
     pub tokens: Vec<Token<'a>>,

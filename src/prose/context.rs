@@ -69,8 +69,7 @@ impl Context {
         let all = tokens(text);
         let clause = Clause::parse(text).filter(|_| statement.role != Role::Foreign && !text.ends_with('?'));
         let subject = clause.as_ref().map_or(0..0, |clause| clause.subject.clone());
-        let others =
-            names(&all, text).into_iter().filter(|(name, at)| !subject.contains(at) && (*at > 0 || name.contains(' ')));
+        let others = names(&all, text).into_iter().filter(|(_, at)| !subject.contains(at));
         let mentioned: Vec<Mentioned> = others.map(|(name, at)| self.mention(&name, &all[..at], pages)).collect();
         let Some(clause) = clause else {
             self.turn_to(Focus::Nothing, mentioned);
@@ -192,8 +191,7 @@ impl Context {
     fn antecedent(&self, pronoun: Pronoun) -> Option<(Entity, bool)> {
         let is_personal = pronoun.is_personal();
         let fitting = self.mentioned.iter().filter(|Mentioned { entity, is_object, .. }| {
-            let is_likely =
-                if is_personal { entity.is_person.unwrap_or_else(|| entity.looks_personal()) } else { *is_object };
+            let is_likely = if is_personal { entity.is_likely_person() } else { *is_object };
             is_likely && entity.fits(pronoun)
         });
         let fitting: Vec<&Mentioned> = fitting.collect();

@@ -111,7 +111,12 @@ impl Entity {
         }
     }
 
-    pub fn looks_personal(&self) -> bool {
+    /// By what is known of it, or else by its name.
+    pub fn is_likely_person(&self) -> bool {
+        self.is_person.unwrap_or_else(|| self.looks_personal())
+    }
+
+    fn looks_personal(&self) -> bool {
         let all = tokens(&self.name);
         (2..=5).contains(&all.len())
             && all.iter().all(|word| !word.spells(INSTITUTIONS) && !word.is_number())
@@ -141,7 +146,7 @@ impl Entity {
         let is_first = self.is_person == Some(true)
             && surname.len() == 1
             && all.first().is_some_and(|first| first.core == surname[0].core);
-        all.len() > surname.len() && (is_last || is_first) && self.is_person.unwrap_or_else(|| self.looks_personal())
+        all.len() > surname.len() && (is_last || is_first) && self.is_likely_person()
     }
 }
 

@@ -15,10 +15,13 @@ pub const CATEGORIES: &str = "album area author band book bridge building castle
     firm game group island lake language mountain movie museum nation novel organisation organization party play project \
     region river school series ship show single song species state station team tower town university village war work";
 
-/// Each with the place of its first token.
+/// Each with the place of its first token. One word that opens the text is none, since any word there has a capital.
 pub fn names(clause_tokens: &[Token], text: &str) -> Vec<(String, usize)> {
     let named = details(clause_tokens).into_iter().filter(|detail| detail.kind == Kind::Name);
-    named.map(|detail| (text[detail.span].to_owned(), detail.tokens.start)).collect()
+    named
+        .map(|detail| (text[detail.span].to_owned(), detail.tokens.start))
+        .filter(|(name, at)| *at > 0 || name.contains(' '))
+        .collect()
 }
 
 /// Where "Curie's" stands in "Curie's thesis". "Hadrian's Wall" is one name.
@@ -70,8 +73,7 @@ impl Statement {
         titles.retain(|title| {
             self.role != Role::Heading || (is_name(title) && title.split(' ').count() <= LONGEST_TITLE)
         });
-        let named =
-            names(&tokens(&self.text), &self.text).into_iter().filter(|(name, at)| *at > 0 || name.contains(' '));
+        let named = names(&tokens(&self.text), &self.text).into_iter();
         titles.extend(named.map(|(name, _)| name).take(MOST_NAMES + 1));
         titles
     }

@@ -1,6 +1,6 @@
 //! Finds what a claim is about: the phrases that may be titles of pages, and the words to search for.
 
-use super::{MONTHS, Token, capitalized, is_in, is_stop_word, tokens, words};
+use super::{MONTHS, QUOTES, Token, capitalized, is_in, is_stop_word, tokens, words};
 use std::ops::{Deref, Range};
 
 /// Words in the longest phrase that is looked up.
@@ -13,7 +13,6 @@ const KEYWORDS: usize = 3;
 const LINKS: &str = "& a an and as at by da de del der di du for from in la le of on or the to van von vs with";
 const PRONOUNS: &str = "he her his i it its my our she that their these they this those we you your";
 const COPULAS: [&str; 5] = ["are", "has", "is", "was", "were"];
-const QUOTES: [char; 3] = ['"', '“', '”'];
 
 /// A phrase that may be a page's title.
 #[derive(Debug, PartialEq)]

@@ -14,7 +14,7 @@ pub use details::{Detail, Kind, details, fine_tokens, number};
 pub use language::is_foreign;
 pub use mentions::{Mention, Mentions, opens_with_pronoun, without_qualifier};
 pub use sentences::{is_bullet, sentences, without_footnotes};
-pub use tokens::{MONTHS, Token, is_in, tokens};
+pub use tokens::{MONTHS, QUOTES, Token, is_in, tokens};
 pub use units::converts;
 pub use utf16::{Span, Utf16Cursor, offset};
 pub use words::{

@@ -4,6 +4,7 @@ use super::offset;
 use std::ops::Range;
 
 pub const MONTHS: &str = "January February March April May June July August September October November December";
+pub const QUOTES: [char; 3] = ['"', '“', '”'];
 
 /// Whether `word` is one of those in `list`, which has a space between them.
 pub fn is_in(list: &str, word: &str) -> bool {

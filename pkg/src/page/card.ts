@@ -43,7 +43,7 @@ function addressOf({ url, text }: Evidence): string | undefined {
   return url && `${url.split("#")[0]}#:~:text=${ends.map(encode).join(",")}`;
 }
 
-export function quotation(evidence: Evidence): HTMLElement {
+function quotation(evidence: Evidence): HTMLElement {
   const { title, text } = evidence;
   return element(
     "figure",
