@@ -106,6 +106,10 @@ test("the panel lists the findings, scrolls to one, shows the facts and exports 
     panel.getByRole("button", { name: "Export" }).click(),
   ]);
   assert.match(readFileSync(await download.path(), "utf8"), /Dubious \(1\).*Everyday Robots.*wrote &lt;b&gt;tunes/);
+  const report = await open("about:blank");
+  await report.setContent(readFileSync(await download.path(), "utf8").trimStart());
+  await inspect(report, "extension-report");
+  await report.close();
   await panel.getByRole("button", { name: FALSE_SENTENCE }).press("Enter");
   await albarn.bringToFront();
   assert.match(await albarn.getByRole("dialog").textContent(), /It says 2014, not 2011/);
@@ -127,6 +131,7 @@ test("a selection is checked alone, and its posts' conflicts are found", async (
   const panel = await panelFor(await tabOf(tower));
   await panel.getByRole("button", { name: "Find conflicts" }).click();
   await eventually(() => panel.locator("#extra blockquote").count(), 2);
+  await inspect(panel, "extension-conflicts");
   await panel.getByLabel("Always check this site").check();
   await eventually(
     () => options.evaluate(async () => (await chrome.scripting.getRegisteredContentScripts()).length),
