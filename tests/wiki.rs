@@ -25,7 +25,9 @@ impl Transport for Http {
         let mut response = ureq::get(&request.url).config().proxy(None).build().call().unwrap();
         let body = response.body_mut().read_to_vec().unwrap();
         self.urls.borrow_mut().push(request.url);
-        Box::pin(async move { Ok(Response { status: response.status().as_u16(), retry_after: None, body }) })
+        Box::pin(async move {
+            Ok(Response { status: response.status().as_u16(), retry_after: None, body, is_cached: false })
+        })
     }
 }
 

@@ -19,6 +19,8 @@ const LOOPBACK: &str = "http://127.0.0.1/w/api.php";
 #[derive(Clone)]
 enum Act {
     Answer(u16, Option<f64>, String),
+    /// From the host's own cache.
+    Recall(String),
     Refuse,
     Hang,
 }
@@ -83,7 +85,12 @@ impl Transport for World {
             let _open = open;
             latency.await;
             match act {
-                Act::Answer(status, retry_after, body) => Ok(Response { status, retry_after, body: body.into() }),
+                Act::Answer(status, retry_after, body) => {
+                    Ok(Response { status, retry_after, body: body.into(), is_cached: false })
+                }
+                Act::Recall(body) => {
+                    Ok(Response { status: 200, retry_after: None, body: body.into(), is_cached: true })
+                }
                 Act::Refuse => Err("connection refused".into()),
                 Act::Hang => pending().await,
             }
@@ -324,4 +331,20 @@ fn a_bad_address_or_contact_is_refused() {
     ] {
         assert_eq!(Site::new(Some(api), contact, false).err().unwrap().kind(), ErrorKind::InvalidOption);
     }
+}
+
+#[test]
+fn forks_share_answers_and_the_allowance_and_do_not_wait_out_a_spent_one() {
+    let (world, wiki) = World::at(Site::new(None, None, false).unwrap(), &[page("Fine.")]);
+    let through_a_fork = |n| world.run(lead(&wiki.fork(), n));
+    assert!((0..10).chain(0..10).all(|n| through_a_fork(n).is_ok()));
+    let error = through_a_fork(10).unwrap_err();
+    assert_eq!((error.kind(), error.retry_after(), world.times().len()), (ErrorKind::WikiRateLimited, Some(59.0), 10));
+}
+
+#[test]
+fn replies_from_the_hosts_cache_spend_no_allowance() {
+    let Act::Answer(.., body) = page("Fine.") else { unreachable!() };
+    let (world, wiki) = World::at(Site::new(None, None, false).unwrap(), &[Act::Recall(body)]);
+    assert!((0..30).all(|n| world.run(lead(&wiki.fork(), n)).is_ok()));
 }

@@ -163,7 +163,7 @@ impl<R: Reader> Run<R> {
         let mut screened = Vec::new();
         for part in &claim.parts {
             let Screening { scores, evidence } =
-                self.checker.in_turn(screen(reader, part, dossier.candidates(part))).await?;
+                self.checker.in_turn(screen(&**reader, part, dossier.candidates(part))).await?;
             screened.push(Outcome::new(part.clone(), scores, &evidence));
         }
 

@@ -101,7 +101,7 @@ impl Dossiers {
             .filter(is_new)
             .for_each(|page| names.add(page.clone(), 0.0));
         let library = match source {
-            Source::Pages(library) if subject.own.is_none() => Some(library),
+            Source::Pages(library) if subject.own.is_none() => Some(&**library),
             _ => None,
         };
         Ok(Dossier { subject, names, library })

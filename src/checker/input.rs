@@ -4,6 +4,7 @@ use crate::error::{ErrorKind, Result};
 use crate::pipeline::{Document, Index, Page};
 use crate::text::{is_emoji, tidy};
 use serde::Deserialize;
+use std::rc::Rc;
 
 /// The most text that something may hold.
 pub struct Limit {
@@ -91,19 +92,19 @@ impl Query {
     }
 
     /// The caller chose it, so all of it counts as a candidate, whatever its words.
-    pub(super) fn index_evidence(&self) -> Result<Option<Index>> {
+    pub(super) fn index_evidence(&self) -> Result<Option<Rc<Index>>> {
         self.evidence.as_deref().map(|evidence| index(evidence, Limit::EVIDENCE, 1.0)).transpose()
     }
 }
 
-pub fn index_pages(pages: &[Text]) -> Result<Index> {
+pub fn index_pages(pages: &[Text]) -> Result<Rc<Index>> {
     if !pages.iter().any(|page| page.text.contains(char::is_alphanumeric)) {
         return Err(ErrorKind::InvalidOption.because("`pages` has no text, so no claim could be checked."));
     }
     index(pages, Limit::PAGES, 0.0)
 }
 
-fn index(texts: &[Text], limit: Limit, head_start: f32) -> Result<Index> {
+fn index(texts: &[Text], limit: Limit, head_start: f32) -> Result<Rc<Index>> {
     limit.check(texts.iter().flat_map(|Text { title, text, url }| title.iter().chain([text]).chain(url)))?;
     let mut index = Index::default();
     for Text { title, text, url } in texts {
@@ -111,5 +112,5 @@ fn index(texts: &[Text], limit: Limit, head_start: f32) -> Result<Index> {
         let page = Page { title: title.as_deref().map(tidy).unwrap_or_default(), url: url.clone(), ..Page::default() };
         index.add(Document::new(page, text), head_start);
     }
-    Ok(index)
+    Ok(index.into())
 }

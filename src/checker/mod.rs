@@ -20,7 +20,7 @@ use std::rc::Rc;
 /// Where evidence comes from when a query brings none.
 pub enum Source {
     Wiki(Wiki),
-    Pages(Index),
+    Pages(Rc<Index>),
 }
 
 impl Source {
@@ -34,7 +34,7 @@ impl Source {
 }
 
 pub struct Checker<R> {
-    pub reader: R,
+    pub reader: Rc<R>,
     source: Source,
     /// Claims wait for the wiki together but take turns on the models, so that the first is answered first.
     turn: Mutex<()>,
@@ -42,7 +42,17 @@ pub struct Checker<R> {
 
 impl<R: Reader> Checker<R> {
     pub fn new(reader: R, source: Source) -> Self {
-        Self { reader, source, turn: Mutex::new(()) }
+        Self { reader: Rc::new(reader), source, turn: Mutex::new(()) }
+    }
+
+    /// A checker for one request of a server. It shares the models and what the wiki has answered, but never waits for
+    /// another fork's work, since some hosts end a request's I/O with the request.
+    pub fn fork(&self) -> Self {
+        let source = match &self.source {
+            Source::Wiki(wiki) => Source::Wiki(wiki.fork()),
+            Source::Pages(pages) => Source::Pages(pages.clone()),
+        };
+        Self { reader: self.reader.clone(), source, turn: Mutex::new(()) }
     }
 
     /// Dropping the future stops its requests and its computation.
@@ -51,7 +61,7 @@ impl<R: Reader> Checker<R> {
         let topic = topic.as_deref();
         self.reader.admit(&claim)?;
         let wording = format!("{} {claim}", topic.unwrap_or_default());
-        let (mut case, given) = (Case::new(&self.reader, &claim), query.index_evidence()?);
+        let (mut case, given) = (Case::new(&*self.reader, &claim), query.index_evidence()?);
 
         let pages = match (&given, &self.source) {
             (Some(index), _) | (None, Source::Pages(index)) => {

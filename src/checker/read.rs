@@ -60,7 +60,7 @@ impl<R: Reader + Extractor> Checker<R> {
         let subject = Limit::SUBJECT.optional(&subject)?;
         with_words("The text", &text)?;
         check_properties(properties.as_deref())?;
-        facts::extract(&self.reader, &text, subject.as_deref(), properties.as_deref()).await
+        facts::extract(&*self.reader, &text, subject.as_deref(), properties.as_deref()).await
     }
 
     pub async fn extract_page(&self, PageQuery { title, properties, audit }: PageQuery) -> Result<PageFacts> {
@@ -83,8 +83,8 @@ impl<R: Reader + Extractor> Checker<R> {
         };
         let Page { title, url, .. } = &*prose.page;
         let text = prose.sentences.join("\n");
-        let facts = facts::extract(&self.reader, &text, Some(title), properties.as_deref()).await?;
-        let disagreements = if audit { Some(facts::disagreements(&self.reader, &prose, &rows).await?) } else { None };
+        let facts = facts::extract(&*self.reader, &text, Some(title), properties.as_deref()).await?;
+        let disagreements = if audit { Some(facts::disagreements(&*self.reader, &prose, &rows).await?) } else { None };
         Ok(PageFacts { title: title.clone(), url: url.clone(), text, facts, disagreements })
     }
 }
@@ -96,18 +96,18 @@ impl<R: Reader> Checker<R> {
         let (tidied, hypothesis) = (with_words("The text", &text)?, with_words("The hypothesis", &hypothesis)?);
         if posts {
             let (one, other) = (self.post("The text", &tidied)?, self.post("The hypothesis", &hypothesis)?);
-            return posts::compare_posts(&self.reader, &one, &other).await;
+            return posts::compare_posts(&*self.reader, &one, &other).await;
         }
         self.reader.admit(&hypothesis).map_err(|error| error.about("The hypothesis"))?;
         let evidence = if tidied.len() <= READ_WHOLE_BYTES {
             vec![Sentence { page: Default::default(), text: tidied }]
         } else {
-            let (mut index, mut case) = (Index::default(), Case::new(&self.reader, &hypothesis));
+            let (mut index, mut case) = (Index::default(), Case::new(&*self.reader, &hypothesis));
             index.add(Document::new(Page::default(), &text), 1.0);
             case.consider(index.best(&hypothesis, SHORTLIST)).await?;
             case.best().into_iter().take(case.judgement.as_ref().map_or(0, |judgement| judgement.kept)).collect()
         };
-        posts::compare(&self.reader, &evidence, &hypothesis).await
+        posts::compare(&*self.reader, &evidence, &hypothesis).await
     }
 
     pub async fn conflicts(&self, feed: &[String]) -> Result<Vec<Conflict>> {
@@ -120,13 +120,13 @@ impl<R: Reader> Checker<R> {
                 self.post(&name, text)
             }
         };
-        posts::conflicts(&self.reader, &feed.iter().enumerate().map(post).collect::<Result<Vec<_>>>()?).await
+        posts::conflicts(&*self.reader, &feed.iter().enumerate().map(post).collect::<Result<Vec<_>>>()?).await
     }
 
     fn post(&self, name: &str, text: &String) -> Result<Post> {
         Limit::CLAIM.check([text]).map_err(|error| error.about(name))?;
         let post = Post::new(text);
-        posts::admit(&self.reader, &post).map_err(|error| error.about(name))?;
+        posts::admit(&*self.reader, &post).map_err(|error| error.about(name))?;
         Ok(post)
     }
 }

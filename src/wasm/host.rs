@@ -42,6 +42,8 @@ extern "C" {
     fn retry_after(this: &HostResponse) -> Option<f64>;
     #[wasm_bindgen(method, getter)]
     fn body(this: &HostResponse) -> Vec<u8>;
+    #[wasm_bindgen(method, getter)]
+    fn cached(this: &HostResponse) -> Option<bool>;
 }
 
 /// Turns the dropping of a Rust future into an abort in JavaScript.
@@ -78,7 +80,12 @@ impl Transport for Host {
         let response = cancellable(|signal| self.js_request(to_js(&request), signal));
         Box::pin(async move {
             let response: HostResponse = response.await.map_err(|error| error.to_string())?.unchecked_into();
-            Ok(Response { status: response.status(), retry_after: response.retry_after(), body: response.body() })
+            Ok(Response {
+                status: response.status(),
+                retry_after: response.retry_after(),
+                body: response.body(),
+                is_cached: response.cached().unwrap_or(false),
+            })
         })
     }
 }

@@ -105,6 +105,10 @@ impl Engine {
         Ok(Self(Rc::new(Checker::new(Models::load(device, host.clone(), host).await?, source))))
     }
 
+    pub fn fork(&self) -> Engine {
+        Self(Rc::new(self.0.fork()))
+    }
+
     pub fn verify(&self, query: JsValue, signal: AbortSignal) -> Promise {
         let limits = [("claim", Limit::CLAIM), ("topic", Limit::TOPIC), ("evidence", Limit::EVIDENCE)];
         let checker = self.0.clone();

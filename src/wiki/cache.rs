@@ -77,6 +77,10 @@ impl Cache {
         Self { clock, known: Rc::new(RefCell::new(known)), asking: RefCell::default() }
     }
 
+    pub fn fork(&self) -> Self {
+        Self { clock: self.clock.clone(), known: self.known.clone(), asking: RefCell::default() }
+    }
+
     /// An answer for each question. `ask` gets the texts of those that are neither known nor on their way, if any.
     /// A failure is passed to all who wait for it, and is not remembered.
     pub async fn answers(

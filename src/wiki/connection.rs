@@ -37,6 +37,8 @@ pub struct Response {
     /// The `Retry-After` header, in seconds from now.
     pub retry_after: Option<f64>,
     pub body: Vec<u8>,
+    /// The host had it in a cache, so the wiki never saw the request.
+    pub is_cached: bool,
 }
 
 pub trait Transport {
@@ -50,21 +52,38 @@ enum Failure {
     Final(Error),
 }
 
-pub struct Connection {
-    site: Site,
-    transport: Rc<dyn Transport>,
-    clock: Rc<dyn Clock>,
-    slots: Semaphore,
+struct Pace {
     /// When the last minute's requests left.
     sent: RefCell<VecDeque<f64>>,
     /// A 429 holds back every request, and not only the one that got it.
     closed_until: Cell<f64>,
 }
 
+pub struct Connection {
+    site: Rc<Site>,
+    transport: Rc<dyn Transport>,
+    clock: Rc<dyn Clock>,
+    pace: Rc<Pace>,
+    slots: Semaphore,
+    /// How long a request may wait for room in the allowance.
+    patience: f64,
+}
+
 impl Connection {
     pub fn new(site: Site, transport: Rc<dyn Transport>, clock: Rc<dyn Clock>) -> Self {
-        let slots = Semaphore::new(PARALLEL_REQUESTS);
-        Self { site, transport, clock, slots, sent: RefCell::default(), closed_until: Cell::new(f64::MIN) }
+        let pace = Rc::new(Pace { sent: RefCell::default(), closed_until: Cell::new(f64::MIN) });
+        Self { site: site.into(), transport, clock, pace, slots: Semaphore::new(PARALLEL_REQUESTS), patience: f64::MAX }
+    }
+
+    pub fn fork(&self) -> Self {
+        Self {
+            site: self.site.clone(),
+            transport: self.transport.clone(),
+            clock: self.clock.clone(),
+            pace: self.pace.clone(),
+            slots: Semaphore::new(PARALLEL_REQUESTS),
+            patience: LONGEST_WAIT,
+        }
     }
 
     pub async fn get(&self, parameters: &[(&str, &str)]) -> Result<Reply> {
@@ -84,7 +103,7 @@ impl Connection {
                 Err(Failure::Passing(_)) if attempt < ATTEMPTS => {}
                 Err(Failure::Passing(error) | Failure::Final(error)) => return Err(error),
             }
-            if self.closed_until.get() <= self.clock.now() {
+            if self.pace.closed_until.get() <= self.clock.now() {
                 self.clock.sleep(FIRST_BACKOFF * f64::from(attempt * attempt)).await;
             }
             attempt += 1;
@@ -92,15 +111,19 @@ impl Connection {
     }
 
     async fn wait_for_turn(&self) -> Result<()> {
+        let started = self.clock.now();
         loop {
             let now = self.clock.now();
-            let closed_for = self.closed_until.get() - now;
+            let closed_for = self.pace.closed_until.get() - now;
             if closed_for > LONGEST_WAIT {
                 return Err(self.rate_limited(closed_for));
             }
             let wait = if closed_for > 0.0 { closed_for } else { self.take_allowance(now) };
             if wait <= 0.0 {
                 return Ok(());
+            }
+            if now + wait - started > self.patience {
+                return Err(self.rate_limited(wait));
             }
             self.clock.sleep(wait).await;
         }
@@ -109,7 +132,7 @@ impl Connection {
     /// Counts a request against the site's allowance and gives 0, or gives the seconds until there is room.
     fn take_allowance(&self, now: f64) -> f64 {
         let Some(allowance) = self.site.requests_per_minute else { return 0.0 };
-        let mut sent = self.sent.borrow_mut();
+        let mut sent = self.pace.sent.borrow_mut();
         sent.retain(|then| then + 60.0 > now);
         if sent.len() >= allowance {
             return sent[0] + 60.0 - now;
@@ -133,6 +156,9 @@ impl Connection {
                 return Err(Failure::Final(ErrorKind::WikiTimeout.because(reason)));
             }
         };
+        if response.is_cached {
+            self.pace.sent.borrow_mut().pop_back();
+        }
         let refusal = |reason: String| ErrorKind::WikiError.because(format!("{host} {reason}"));
         let reply = match (response.status, response.retry_after) {
             (429, _) | (503, Some(_)) => return Err(self.stay_away(response.retry_after)),
@@ -155,7 +181,7 @@ impl Connection {
     fn stay_away(&self, retry_after: Option<f64>) -> Failure {
         let seconds =
             retry_after.filter(|seconds| seconds.is_finite()).unwrap_or(DEFAULT_RETRY_AFTER).clamp(0.0, 3600.0);
-        self.closed_until.set(self.closed_until.get().max(self.clock.now() + seconds));
+        self.pace.closed_until.set(self.pace.closed_until.get().max(self.clock.now() + seconds));
         Failure::Passing(self.rate_limited(seconds))
     }
 

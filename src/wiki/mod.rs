@@ -70,6 +70,12 @@ impl Wiki {
         Self { cache: Cache::new(clock.clone()), connection: Rc::new(Connection::new(site, transport, clock)) }
     }
 
+    /// Shares the answers and the allowance, but no request that is under way. Where the allowance is spent it fails
+    /// rather than wait long, since others are drawing on it too.
+    pub fn fork(&self) -> Self {
+        Self { cache: self.cache.fork(), connection: Rc::new(self.connection.fork()) }
+    }
+
     /// The article that each title leads to, if any.
     pub async fn articles(&self, titles: &[String]) -> Result<Vec<Option<Rc<Article>>>> {
         let titles: Vec<String> = titles.iter().map(|title| title.nfc().collect()).collect();
