@@ -1,7 +1,9 @@
 //! The CPU back end's operations against their plain definitions, on seeded random shapes.
 
 use dubito::engine::cpu::{Cpu, math};
-use dubito::engine::{Activation, Backend, Config, HEAD_WIDTH, Linear, MAX_TOKENS, Matrix, QuantizedMatrix, Queries};
+use dubito::engine::{
+    Activation, Backend, Config, HEAD_WIDTH, Linear, MAX_TOKENS, Matrix, QuantizedMatrix, Queries, RUN,
+};
 use fastrand::Rng;
 
 fn random_matrix(random: &mut Rng, rows: usize, columns: usize) -> Matrix {
@@ -80,6 +82,20 @@ fn attention_follows_its_definition_in_a_batch_of_any_lengths() {
                 }
             }
             start += length;
+        }
+    }
+}
+
+#[test]
+fn a_run_of_weights_cannot_overflow_sixteen_bits() {
+    let mut random = Rng::with_seed(3);
+    for shift in [0.0, 0.5, -1.0, 100.0] {
+        let (mut weights, mut quantized) = (random_matrix(&mut random, 200, 64), QuantizedMatrix::empty(64));
+        weights.values.iter_mut().for_each(|weight| *weight += shift);
+        quantized.append(&weights);
+        for (run, sign) in quantized.values.chunks(RUN).flat_map(|run| [(run, 1), (run, -1)]) {
+            let worst: i32 = run.iter().map(|&weight| 127 * (sign * i32::from(weight)).max(0)).sum();
+            assert!(worst <= i16::MAX.into(), "{run:?}");
         }
     }
 }

@@ -22,8 +22,8 @@ impl<F: Fn(&str) -> f32> Extractor for Scripted<F> {
         Ok(questions.iter().map(|_| text.split_whitespace().map(mark).collect()).collect())
     }
 
-    fn count_tokens(&self, text: &str) -> Result<usize> {
-        Ok(text.split_whitespace().count())
+    fn count_tokens(&self, text: &str) -> usize {
+        text.split_whitespace().count()
     }
 }
 

@@ -1,10 +1,11 @@
 //! The real pack, which `./build.sh` writes, run natively.
 
 use dubito::clock::Immediate;
-use dubito::engine::{MAX_TOKENS, QuantizedMatrix, cpu::Cpu};
+use dubito::engine::{MAX_TOKENS, Matrix, cpu::Cpu};
 use dubito::error::{ErrorKind, Result};
 use dubito::model::Models;
-use dubito::pack::{Entry, Folder, Job, Manifest, Store, nibbles};
+use dubito::pack::codes::{self, Coded};
+use dubito::pack::{Entry, Folder, Job, Manifest, Store};
 use dubito::pipeline::{Page, Sentence};
 use futures::executor::block_on;
 use serde_json::{Value, from_value, json};
@@ -29,7 +30,7 @@ fn text_becomes_the_tokens_that_training_saw() {
         let evidence: Vec<(String, String)> = from_value(case["evidence"].clone()).unwrap();
         let sentence = |(title, text)| Sentence { page: Rc::new(Page { title, ..Page::default() }), text };
         let claim = input.claim(case["claim"].as_str().unwrap()).unwrap();
-        let tokens = input.pair(&evidence.into_iter().map(sentence).collect::<Vec<_>>(), &claim, MAX_TOKENS).unwrap();
+        let tokens = input.pair(&evidence.into_iter().map(sentence).collect::<Vec<_>>(), &claim, MAX_TOKENS);
         assert_eq!(json!(tokens), case["tokens"], "{}", case["claim"]);
     }
     assert!(
@@ -96,7 +97,7 @@ fn a_pack_that_is_wrong_inside_is_refused_although_its_hashes_match() {
         Altered::new("tokenizer", |bytes| bytes.truncate(1000)),
         Altered::new("small-layer-00", |bytes| bytes.truncate(100_000)),
         Altered::new("selector", Vec::clear),
-        Altered::spec("/backbones/0/encoder/hidden_size", json!(128)),
+        Altered::spec("/backbones/0/encoder/hidden_size", json!(256)),
         Altered::spec("/backbones/0/encoder/hidden_size", json!(0)),
         Altered::spec("/backbones/0/encoder/position_buckets", json!(0)),
         Altered::spec("/backbones/0/adapters/1/layers", json!(5)),
@@ -133,26 +134,30 @@ fn a_manifest_is_checked_before_any_file_is_fetched() {
 }
 
 #[test]
-fn four_bits_keep_bell_shaped_weights_to_within_a_tenth() {
+fn each_bit_of_a_code_halves_the_error_of_bell_shaped_weights() {
     let mut random = fastrand::Rng::with_seed(1);
-    for width in [6, 20, 60] {
-        let mut weight = || (0..6).map(|_| random.i32(-width..=width)).sum::<i32>().clamp(-254, 254) / 2;
-        let values: Vec<i8> = (0..64 * nibbles::GROUP).map(|_| weight() as i8).collect();
-        let (ranges, codes) =
-            nibbles::encode(&QuantizedMatrix { columns: values.len(), values: values.clone(), scales: vec![1.0] });
-        let decoded = nibbles::decode(&ranges, &codes);
-        let error: f32 = values.iter().zip(&decoded).map(|(a, b)| f32::from(a.abs_diff(*b)).powi(2)).sum();
-        let size: f32 = values.iter().map(|&value| f32::from(value).powi(2)).sum();
-        assert!(decoded.len() == values.len() && (error / size).sqrt() < 0.1, "{width}: {}", (error / size).sqrt());
+    for (bits, size) in codes::BITS.zip([1e-4, 0.1, 1.0, 30.0, 0.1]) {
+        let mut weight = || size * (0..6).map(|_| random.f32() - 0.5).sum::<f32>();
+        let columns = 3 * codes::BLOCK;
+        let values = (0..9 * columns).map(|at| if at < columns { 0.0 } else { weight() }).collect();
+        let matrix = Matrix { columns, values };
+        let coded = Coded::encode(&matrix, bits);
+        for (index, row) in matrix.rows().enumerate() {
+            let mut decoded = vec![f32::NAN; columns];
+            coded.decode_row(index, &mut decoded);
+            let error: f32 = row.iter().zip(&decoded).map(|(a, b)| (a - b).powi(2)).sum();
+            let whole: f32 = row.iter().map(|value| value * value).sum();
+            assert!(error.sqrt() <= whole.sqrt() * 1.6 / (1 << bits) as f32, "{bits} bits: {error} of {whole}");
+        }
     }
-    let zeros = QuantizedMatrix { columns: nibbles::GROUP, values: vec![0; nibbles::GROUP], scales: vec![1.0] };
-    let (ranges, codes) = nibbles::encode(&zeros);
-    assert_eq!(nibbles::decode(&ranges, &codes), zeros.values);
 }
 
 #[test]
-fn the_accurate_pack_is_within_its_budget() {
-    let manifest = block_on(Folder(folder().0.with_file_name("accurate")).manifest()).unwrap();
-    let bytes: usize = Manifest::parse(&manifest).unwrap().files.iter().map(|entry| entry.bytes).sum();
-    assert!(bytes <= 110_000_000, "{bytes}");
+fn the_packs_are_within_their_budgets() {
+    for (quality, budget) in [("fast", 28_000_000), ("accurate", 110_000_000)] {
+        let manifest = block_on(Folder(folder().0.with_file_name(quality)).manifest()).unwrap();
+        let files = Manifest::parse(&manifest).unwrap().files;
+        let bytes: usize = files.iter().filter(|entry| !entry.lazy).map(|entry| entry.bytes).sum();
+        assert!(bytes <= budget, "{quality}: {bytes}");
+    }
 }

@@ -8,7 +8,7 @@ pub mod gpu;
 mod weights;
 
 pub use encoder::{Encoder, Layer, LayerWeights};
-pub use weights::{Config, Linear, Matrix, Norm, QuantizedMatrix};
+pub use weights::{Config, Linear, Matrix, Norm, QuantizedMatrix, RUN};
 
 use crate::error::Result;
 use serde::{Deserialize, Serialize};

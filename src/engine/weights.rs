@@ -1,8 +1,9 @@
 //! Weights as the back ends receive them.
 
 use super::MAX_TOKENS;
-use super::cpu::math::ROUNDER;
+use super::cpu::math::{ROUNDER, largest, vectors};
 use serde::{Deserialize, Serialize};
+use wide::f32x4;
 
 /// The encoder's shape, under the names of the backbone's `config.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,7 +33,7 @@ impl Config {
 }
 
 /// Row-major floats.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Matrix {
     pub columns: usize,
     pub values: Vec<f32>,
@@ -60,7 +61,13 @@ impl Matrix {
     }
 }
 
-/// Row-major 8-bit values in -127..=127, with a scale for each row.
+/// Neighbouring weights whose products with 7-bit activations a kernel may add up in 16 bits.
+pub const RUN: usize = 16;
+/// What a run's positive weights, or its negative ones, may add up to before each is rounded. Afterwards it is at most
+/// 258, and 127 times that fits. It costs half a bit of precision.
+const RUN_LIMIT: f32 = 250.0;
+
+/// Row-major 8-bit values in -127..=127, with a scale for each row. Each [`RUN`] keeps to its limit.
 pub struct QuantizedMatrix {
     pub columns: usize,
     pub values: Vec<i8>,
@@ -74,11 +81,15 @@ impl QuantizedMatrix {
 
     /// Quantizes the matrix and appends its rows.
     pub fn append(&mut self, matrix: &Matrix) {
-        self.values.reserve_exact(matrix.values.len());
         for row in matrix.rows() {
-            // Without their signs, floats sort as their bits do.
-            let largest = f32::from_bits(row.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0));
-            let scale = if largest > 0.0 { largest / 127.0 } else { 1.0 };
+            let heavier_side = |run: &[f32; RUN]| {
+                let add = |(sum, sizes): (f32x4, f32x4), x: f32x4| (sum + x, sizes + x.abs());
+                let (sum, sizes) = vectors(run).fold((f32x4::ZERO, f32x4::ZERO), add);
+                0.5 * (sum.reduce_add().abs() + sizes.reduce_add())
+            };
+            let heaviest =
+                row.as_chunks().0.iter().map(heavier_side).fold(0.0, |most, x| if x > most { x } else { most });
+            let scale = (largest(row) / 127.0).max(heaviest / RUN_LIMIT).max(1e-20);
             let inverse = scale.recip();
             self.values.extend(row.iter().map(|value| (value * inverse + ROUNDER).to_bits() as i8));
             self.scales.push(scale);
@@ -91,13 +102,6 @@ impl QuantizedMatrix {
 
     pub fn row(&self, index: usize) -> &[i8] {
         &self.values[index * self.columns..][..self.columns]
-    }
-
-    pub fn dequantize_row(&self, index: usize, out: &mut [f32]) {
-        let scale = self.scales[index];
-        for (out, &value) in out.iter_mut().zip(self.row(index)) {
-            *out = f32::from(value) * scale;
-        }
     }
 }
 

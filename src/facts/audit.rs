@@ -56,7 +56,7 @@ pub async fn disagreements(
     let asked: Vec<(String, &str, &str)> =
         rows.flat_map(|(label, value)| properties(label).into_iter().map(move |name| (name, label, value))).collect();
     let names: Vec<String> = asked.iter().map(|(name, ..)| name.clone()).collect();
-    let facts = find(models, &text, &windows(models, &text)?, subject, &names, Search::WhereHinted).await?;
+    let facts = find(models, &text, &windows(models, &text), subject, &names, Search::WhereHinted).await?;
     let mut found = Vec::new();
     for (name, label, infobox) in asked {
         let values: Vec<&Fact> = facts.iter().filter(|fact| fact.property == name).collect();

@@ -37,7 +37,7 @@ const UNKNOWN_SUBJECT: &str = "the subject";
 pub trait Extractor {
     /// For each question, the marks of each token of the text.
     fn mark(&self, text: &str, questions: &[String]) -> impl Future<Output = Result<Vec<Vec<Marks>>>>;
-    fn count_tokens(&self, text: &str) -> Result<usize>;
+    fn count_tokens(&self, text: &str) -> usize;
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ pub async fn extract(
     subject: Option<&str>,
     properties: Option<&[String]>,
 ) -> Result<Vec<Fact>> {
-    let windows = windows(extractor, text)?;
+    let windows = windows(extractor, text);
     let Some(opening) = windows.first().map(|first| &text[first.clone()]) else { return Ok(Vec::new()) };
     let subject = match subject {
         Some(subject) => without_qualifier(subject).to_owned(),
@@ -160,11 +160,11 @@ async fn find_subject(extractor: &impl Extractor, opening: &str) -> Result<Strin
 }
 
 /// Runs of whole sentences that the extractor reads at once. Only a sentence that is too long by itself is cut.
-fn windows(extractor: &impl Extractor, text: &str) -> Result<Vec<Range<usize>>> {
+fn windows(extractor: &impl Extractor, text: &str) -> Vec<Range<usize>> {
     let (mut windows, mut room) = (Vec::<Range<usize>>::new(), 0usize);
     let mut waiting: Vec<Range<usize>> = sentences(text).into_iter().rev().collect();
     while let Some(sentence) = waiting.pop() {
-        let tokens = extractor.count_tokens(&text[sentence.clone()])?;
+        let tokens = extractor.count_tokens(&text[sentence.clone()]);
         let middle = text.floor_char_boundary(sentence.start.midpoint(sentence.end));
         let middle = text[sentence.start..middle].rfind(' ').map_or(middle, |space| sentence.start + space);
         match windows.last_mut() {
@@ -178,5 +178,5 @@ fn windows(extractor: &impl Extractor, text: &str) -> Result<Vec<Range<usize>>> 
             }
         }
     }
-    Ok(windows)
+    windows
 }

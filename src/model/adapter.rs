@@ -1,9 +1,11 @@
 //! A low-rank adapter, merged into the backbone's weights as they load so that it costs nothing afterwards.
 
-use crate::engine::cpu::math::{Panel, TILE_ROWS, dot, gelu, product};
+use crate::engine::cpu::fixed::{MAX_DEPTH, Pairs, Panel, TILE_ROWS};
+use crate::engine::cpu::math::{dot, gelu};
 use crate::engine::{Config, LayerWeights, Linear, Matrix, QuantizedMatrix};
 use crate::error::Result;
-use crate::pack::Tensors;
+use crate::pack::codes::Coded;
+use crate::pack::{Tensors, damaged};
 
 /// Layer `index` of the backbone with the adapter added.
 pub fn merge_layer(config: &Config, base: &Tensors, adapter: &Tensors, index: usize) -> Result<LayerWeights> {
@@ -13,15 +15,18 @@ pub fn merge_layer(config: &Config, base: &Tensors, adapter: &Tensors, index: us
         let spread = adapter.vector(&format!("layer.{index}.{}.spread", names[names.len() - 1]), inputs)?;
         let input_scales = spread.iter().map(|spread| spread.recip()).collect();
         let mut merged = Linear { weight: QuantizedMatrix::empty(inputs), bias: Vec::new(), input_scales };
+        merged.weight.values.reserve_exact(names.len() * outputs * inputs);
         for name in names {
             let [down, up] = ["down", "up"].map(|part| format!("layer.{index}.{name}.{part}"));
-            let (down, up) = match adapter.height(&down) {
-                Ok(rank) => (adapter.matrix(&down, rank, inputs)?, adapter.matrix(&up, outputs, rank)?),
+            let change = match adapter.height(&down) {
+                Ok(rank) if rank % 8 == 0 && rank <= MAX_DEPTH => {
+                    Some([adapter.matrix(&up, outputs, rank)?, adapter.matrix(&down, rank, inputs)?])
+                }
+                Ok(rank) => return Err(damaged(format!("an adapter has rank {rank}"))),
                 // An adapter may leave the lower layers as they are.
-                Err(_) => (Matrix::zeros(1, inputs), Matrix::zeros(outputs, 1)),
+                Err(_) => None,
             };
-            let (weights, outliers) = (base.quantized(name, outputs, inputs)?, base.outliers(name)?);
-            merge(&weights, &outliers, &up, &down, &spread, &mut merged.weight);
+            merge(&base.coded(name, outputs, inputs)?, &base.outliers(name)?, change, &spread, &mut merged.weight);
             merged.bias.extend(base.vector(&format!("{name}.bias"), outputs)?);
         }
         Ok(merged)
@@ -39,20 +44,27 @@ pub fn merge_layer(config: &Config, base: &Tensors, adapter: &Tensors, index: us
 /// Appends `base + up × down` to `merged`, with each column times its `spread`. The `outliers` replace weights of
 /// `base`. It takes a few rows at a time, so that the floats never fill memory.
 fn merge(
-    base: &QuantizedMatrix,
+    base: &Coded,
     outliers: &[(usize, f32)],
-    up: &Matrix,
-    down: &Matrix,
+    change: Option<[Matrix; 2]>,
     spread: &[f32],
     merged: &mut QuantizedMatrix,
 ) {
     let (columns, mut outliers) = (base.columns, outliers.iter().peekable());
     let (mut rows, mut original) = (Matrix::zeros(TILE_ROWS, columns), vec![0.0; columns]);
-    merged.values.reserve_exact(base.values.len());
+    let factors = change.map(|[up, down]| {
+        let (mut left, mut right) = (Pairs::default(), Pairs::default());
+        left.left(Panel::whole(&up));
+        right.right(Panel::whole(&down));
+        (left, right)
+    });
     for first in (0..base.height()).step_by(TILE_ROWS) {
-        product(Panel::of(up, 0).tile(first), Panel::of(down, 0), columns, &mut rows.values, columns);
+        match &factors {
+            Some((up, down)) => up.multiply(first, down, 0..columns, &mut rows.values, columns),
+            None => rows.values.fill(0.0),
+        }
         for (offset, row) in rows.rows_mut().enumerate() {
-            base.dequantize_row(first + offset, &mut original);
+            base.decode_row(first + offset, &mut original);
             while let Some((place, weight)) = outliers.next_if(|(place, _)| place / columns == first + offset) {
                 original[place % columns] = *weight;
             }

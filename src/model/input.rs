@@ -1,15 +1,13 @@
 //! Text to tokens, in the form that the models were trained on: `[CLS] Title: evidence [SEP] claim [SEP]`.
 
+use super::unigram::Unigram;
 use crate::engine::MAX_TOKENS;
 use crate::error::{ErrorKind, Result};
-use crate::pack::damaged;
+use crate::pack::Tensors;
 use crate::pipeline::Sentence;
 use crate::text::{mark_exponents, offset, set_years_apart};
-use serde::Deserialize;
 use std::ops::Range;
-use tokenizers::Model;
-use tokenizers::models::unigram::Unigram;
-use tokenizers::normalizers::Precompiled;
+use unicode_normalization::UnicodeNormalization;
 
 const CLS: u32 = 1;
 const SEP: u32 = 2;
@@ -17,49 +15,45 @@ const WORD_START: char = '▁';
 /// The other half is the evidence's.
 const MAX_CLAIM_TOKENS: usize = MAX_TOKENS / 2;
 
-/// The two parts of a `tokenizer.json` that DeBERTa needs. A whole `Tokenizer` would bring every other kind of model
-/// and two regex engines into the download.
-#[derive(Deserialize)]
-pub struct Input {
-    normalizer: Precompiled,
-    model: Unigram,
+pub struct Input(Unigram);
+
+/// SentencePiece's normal form: NFKC, without control characters, and with a space for each invisible mark.
+fn normalize(word: &str) -> String {
+    let is_space = |c| matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}' | '\u{fffd}' | WORD_START);
+    word.nfkc().filter(|c| !c.is_control()).map(|c| if is_space(c) { ' ' } else { c }).collect()
 }
 
 impl Input {
-    pub fn new(tokenizer_json: &[u8]) -> Result<Self> {
-        serde_json::from_slice(tokenizer_json).map_err(damaged)
+    pub fn new(tokenizer: &Tensors, vocabulary_size: usize) -> Result<Self> {
+        Unigram::new(tokenizer, vocabulary_size).map(Self)
     }
 
     /// Each token with the bytes of `text` that it stands for. Where normalizing changes a word, that is the whole word.
-    pub fn located(&self, text: &str) -> Result<Vec<(u32, Range<usize>)>> {
+    pub fn located(&self, text: &str) -> Vec<(u32, Range<usize>)> {
         let mut tokens = Vec::new();
         for written in text.split_whitespace() {
             let (marked, at) = (mark_exponents(written), offset(text, written));
-            let normal = if marked.is_ascii() { marked } else { self.normalizer.normalize_string(&marked).into() };
+            let normal = if marked.is_ascii() { marked } else { normalize(&marked).into() };
             for word in normal.split_whitespace() {
-                let pieces = self.model.tokenize(&format!("{WORD_START}{word}"));
-                let pieces =
-                    pieces.map_err(|error| ErrorKind::Internal.because(format!("The tokenizer failed: {error}")))?;
-                for piece in pieces {
+                for (id, bytes) in self.0.cut(&format!("{WORD_START}{word}")) {
                     let place = |byte: usize| at + byte.saturating_sub(WORD_START.len_utf8());
-                    let (start, end) = piece.offsets;
                     tokens.push((
-                        piece.id,
-                        if word == written { place(start)..place(end) } else { at..at + written.len() },
+                        id,
+                        if word == written { place(bytes.start)..place(bytes.end) } else { at..at + written.len() },
                     ));
                 }
             }
         }
-        Ok(tokens)
+        tokens
     }
 
-    fn tokens(&self, text: &str) -> Result<Vec<u32>> {
-        Ok(self.located(&set_years_apart(text))?.into_iter().map(|(id, _)| id).collect())
+    fn tokens(&self, text: &str) -> Vec<u32> {
+        self.located(&set_years_apart(text)).into_iter().map(|(id, _)| id).collect()
     }
 
     /// A claim is never cut short, since the part cut off may be the false one.
     pub fn claim(&self, claim: &str) -> Result<Vec<u32>> {
-        let tokens = self.tokens(claim)?;
+        let tokens = self.tokens(claim);
         if tokens.len() > MAX_CLAIM_TOKENS {
             let reason = format!("The claim has {} word pieces, and the limit is {MAX_CLAIM_TOKENS}.", tokens.len());
             return Err(ErrorKind::InputTooLarge.because(reason));
@@ -68,7 +62,7 @@ impl Input {
     }
 
     /// A title heads each run of sentences from its page. The evidence is cut to fit `limit` tokens in all.
-    pub fn pair(&self, evidence: &[Sentence], claim: &[u32], limit: usize) -> Result<Vec<u32>> {
+    pub fn pair(&self, evidence: &[Sentence], claim: &[u32], limit: usize) -> Vec<u32> {
         let mut parts = Vec::new();
         let mut previous = "";
         for Sentence { page, text } in evidence {
@@ -80,7 +74,7 @@ impl Input {
             });
             previous = &page.title;
         }
-        Ok(join(self.tokens(&parts.join(" "))?, claim, limit))
+        join(self.tokens(&parts.join(" ")), claim, limit)
     }
 }
 

@@ -26,9 +26,7 @@ impl<B: Backend, S: Store> Models<B, S> {
         let pack = Pack::open(store).await?;
         let (spec, tokenizer) = try_join!(pack.read("spec"), pack.read("tokenizer"))?;
         let Spec { vocabulary_size, backbones: specs, calibration } = Spec::parse(&spec)?;
-        // First, because building it needs much memory for a moment, which the weights then reuse.
-        let input = Input::new(&tokenizer)?;
-        drop(tokenizer);
+        let input = Input::new(&Tensors::parse(tokenizer)?, vocabulary_size)?;
 
         let mut backbones = Vec::new();
         for spec in specs {
@@ -111,7 +109,7 @@ async fn load_embeddings(pack: &Pack<impl Store>, spec: &BackboneSpec, vocabular
     let (mut parts, mut norm) = (Vec::new(), None);
     while let Some((index, file)) = files.next().await {
         let (file, rows) = (file?, EMBEDDING_ROWS.min(vocabulary_size - index * EMBEDDING_ROWS));
-        parts.push(file.quantized("embeddings", rows, hidden)?);
+        parts.push(file.coded("embeddings", rows, hidden)?);
         if index == 0 {
             norm = Some(file.norm("embedding_norm", hidden, spec.encoder.layer_norm_eps)?);
         }

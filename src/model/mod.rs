@@ -3,15 +3,17 @@
 mod adapter;
 mod input;
 mod load;
+mod unigram;
 
 pub use adapter::sigmoid;
 pub use input::Input;
 
 use crate::clock::Clock;
 use crate::engine::cpu::math::normalize;
-use crate::engine::{Backend, Encoder, MAX_TOKENS, Matrix, Norm, QuantizedMatrix};
+use crate::engine::{Backend, Encoder, MAX_TOKENS, Matrix, Norm};
 use crate::error::{ErrorKind, Result};
 use crate::facts::{Extractor, Marks};
+use crate::pack::codes::Coded;
 use crate::pack::{EMBEDDING_ROWS, Job, Pack, Store};
 use crate::pipeline::{Calibration, Reader, Reading, Scores, Sentence};
 use crate::text::with_capitals;
@@ -34,7 +36,7 @@ pub struct Output {
 /// Rows are gathered here, whatever the back end.
 struct Embeddings {
     /// [`EMBEDDING_ROWS`] tokens in each.
-    parts: Vec<QuantizedMatrix>,
+    parts: Vec<Coded>,
     norm: Norm,
 }
 
@@ -89,7 +91,7 @@ impl<B: Backend, S: Store> Models<B, S> {
         let text: Vec<&str> = evidence.iter().flat_map(|sentence| [&*sentence.page.title, &sentence.text]).collect();
         // Capitals may take a claim that was admitted past the limit.
         let claim = self.input.claim(&with_capitals(claim, &text.join(" "))).or_else(|_| self.input.claim(claim))?;
-        let pair = self.input.pair(evidence, &claim, MAX_TOKENS)?;
+        let pair = self.input.pair(evidence, &claim, MAX_TOKENS);
         let logits = self.run(job, &[pair]).await?.remove(0).logits;
         Ok(Reading { scores: Scores::from_logits([logits[0], logits[1], logits[2]]), sufficiency: sigmoid(logits[3]) })
     }
@@ -102,7 +104,7 @@ impl Embeddings {
             let (part, index) = (token as usize / EMBEDDING_ROWS, token as usize % EMBEDDING_ROWS);
             let part = self.parts.get(part).filter(|part| index < part.height());
             let unknown = || ErrorKind::InvalidInput.because(format!("The pack has no token {token}."));
-            part.ok_or_else(unknown)?.dequantize_row(index, row);
+            part.ok_or_else(unknown)?.decode_row(index, row);
             normalize(row, &self.norm);
         }
         Ok(rows)
@@ -118,7 +120,7 @@ impl<B: Backend, S: Store> Reader for Models<B, S> {
         let claim = self.input.claim(claim)?;
         let pair =
             |sentence| self.input.pair(std::slice::from_ref(sentence), &claim, SELECTOR_TOKENS.max(2 * claim.len()));
-        let pairs = sentences.iter().map(pair).collect::<Result<Vec<_>>>()?;
+        let pairs: Vec<_> = sentences.iter().map(pair).collect();
         Ok(self.run(Job::Selector, &pairs).await?.iter().map(|output| sigmoid(output.logits[0])).collect())
     }
 
@@ -137,7 +139,7 @@ impl<B: Backend, S: Store> Reader for Models<B, S> {
 
 impl<B: Backend, S: Store> Extractor for Models<B, S> {
     async fn mark(&self, text: &str, questions: &[String]) -> Result<Vec<Vec<Marks>>> {
-        let tokens = self.input.located(text)?;
+        let tokens = self.input.located(text);
         let ids: Vec<u32> = tokens.iter().map(|(id, _)| *id).collect();
         let pair = |question: &String| Ok(input::join(ids.clone(), &self.input.claim(question)?, MAX_TOKENS));
         let pairs = questions.iter().map(pair).collect::<Result<Vec<_>>>()?;
@@ -154,7 +156,7 @@ impl<B: Backend, S: Store> Extractor for Models<B, S> {
         Ok(self.run(Job::Extractor, &pairs).await?.into_iter().map(marks).collect())
     }
 
-    fn count_tokens(&self, text: &str) -> Result<usize> {
-        Ok(self.input.located(text)?.len())
+    fn count_tokens(&self, text: &str) -> usize {
+        self.input.located(text).len()
     }
 }

@@ -85,11 +85,11 @@ impl Entry {
         plain && self.file.starts_with(char::is_alphanumeric) && self.bytes <= MAX_FILE_BYTES
     }
 
-    pub fn check(&self, bytes: &[u8]) -> Result<()> {
-        if bytes.len() != self.bytes {
-            return Err(damaged(format!("{} has {} bytes and should have {}", self.file, bytes.len(), self.bytes)));
+    pub fn check(&self, length: usize, sha256: &str) -> Result<()> {
+        if length != self.bytes {
+            return Err(damaged(format!("{} has {length} bytes and should have {}", self.file, self.bytes)));
         }
-        if sha256(bytes) != self.sha256 {
+        if sha256 != self.sha256 {
             return Err(damaged(format!("{} does not match its hash", self.file)));
         }
         Ok(())

@@ -1,9 +1,9 @@
 //! Model packs: a manifest, and the hashed files that it lists. `docs/models.md` describes the format.
 
+pub mod codes;
 #[cfg(not(target_arch = "wasm32"))]
 mod folder;
 mod manifest;
-pub mod nibbles;
 mod spec;
 mod tensors;
 
@@ -31,6 +31,11 @@ pub trait Store {
         async {}
     }
 
+    /// In hexadecimal. A host may have a faster one than ours.
+    fn sha256(&self, bytes: &[u8]) -> impl Future<Output = String> {
+        async { sha256(bytes) }
+    }
+
     fn cached(&self, _entry: &Entry) -> impl Future<Output = Option<Vec<u8>>> {
         async { None }
     }
@@ -55,11 +60,14 @@ impl<S: Store> Pack<S> {
     /// A file's checked bytes. A damaged copy in the cache is replaced.
     pub async fn read(&self, name: &str) -> Result<Vec<u8>> {
         let entry = self.manifest.entry(name)?;
-        if let Some(bytes) = self.store.cached(entry).await.filter(|bytes| entry.check(bytes).is_ok()) {
+        let check = async |bytes: &[u8]| entry.check(bytes.len(), &self.store.sha256(bytes).await);
+        if let Some(bytes) = self.store.cached(entry).await
+            && check(&bytes).await.is_ok()
+        {
             return Ok(bytes);
         }
         let bytes = self.store.download(entry).await?;
-        entry.check(&bytes)?;
+        check(&bytes).await?;
         self.store.keep(entry, &bytes).await;
         Ok(bytes)
     }

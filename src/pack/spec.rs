@@ -1,7 +1,8 @@
 //! The `spec` file: what a pack's other files hold.
 
+use super::codes::BLOCK;
 use super::damaged;
-use crate::engine::{Config, HEAD_WIDTH, Pooling};
+use crate::engine::{Config, Pooling};
 use crate::error::Result;
 use crate::pipeline::Calibration;
 use serde::{Deserialize, Serialize};
@@ -93,7 +94,9 @@ impl BackboneSpec {
 
     fn is_sound(&self) -> bool {
         let config = &self.encoder;
-        [config.hidden_size, config.intermediate_size].iter().all(|&side| side > 0 && side % HEAD_WIDTH == 0)
+        [config.hidden_size, config.intermediate_size]
+            .iter()
+            .all(|&side| (1..=1 << 14).contains(&side) && side % BLOCK == 0)
             && (1..=config.max_position_embeddings).contains(&config.position_buckets)
             && config.max_position_embeddings <= 1 << 16
             && config.num_hidden_layers <= 1 << 8

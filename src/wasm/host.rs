@@ -3,7 +3,7 @@
 use super::{from_js, to_js};
 use crate::clock::Clock;
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Entry, Manifest, Store};
+use crate::pack::{Entry, Manifest, Store, sha256};
 use crate::wiki::{Request, Response, Transport};
 use futures::future::LocalBoxFuture;
 use js_sys::{Promise, Uint8Array};
@@ -33,6 +33,10 @@ extern "C" {
     fn js_sleep(this: &Host, milliseconds: f64, signal: AbortSignal) -> Promise;
     #[wasm_bindgen(method, js_name = pause)]
     fn js_pause(this: &Host) -> Promise;
+
+    /// A page that is not on HTTPS lacks it.
+    #[wasm_bindgen(catch, js_namespace = ["crypto", "subtle"], js_name = digest)]
+    fn js_digest(algorithm: &str, bytes: &[u8]) -> std::result::Result<Promise, JsValue>;
 
     type HostResponse;
 
@@ -118,6 +122,13 @@ impl Store for Host {
 
     async fn opened(&self, manifest: &Manifest) {
         drop(settled(self.js_opened(to_js(manifest))).await);
+    }
+
+    async fn sha256(&self, bytes: &[u8]) -> String {
+        match async { JsFuture::from(js_digest("SHA-256", bytes)?).await }.await {
+            Ok(digest) => Uint8Array::new(&digest).to_vec().iter().map(|byte| format!("{byte:02x}")).collect(),
+            Err(_) => sha256(bytes),
+        }
     }
 
     async fn cached(&self, entry: &Entry) -> Option<Vec<u8>> {

@@ -13,19 +13,27 @@ use dubito::pack::{
 };
 use dubito::pipeline::{Page, Sentence};
 use futures::executor::block_on;
-use serde_json::{Value, json};
-use shard::Bits;
+use serde_json::json;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-/// `[PAD]`, `[CLS]`, `[SEP]` and `[UNK]`.
-const SPECIAL_PIECES: usize = 4;
+struct Backbone {
+    /// In `models/backbones.json`.
+    name: &'static str,
+    layer_bits: usize,
+    /// For each file of embeddings, the commonest tokens first. The last holds for the rest.
+    embedding_bits: &'static [usize],
+    jobs: &'static [Job],
+}
 
-/// A backbone's name in `models/backbones.json`, the size of its weights, and its adapters.
-type Backbone = (&'static str, Bits, &'static [Job]);
-const SMALL: Backbone = ("small", Bits::Eight, &[Job::Extractor, Job::Selector, Job::Verifier]);
-const BASE: Backbone = ("base", Bits::Four, &[Job::Second]);
+const SMALL: Backbone = Backbone {
+    name: "small",
+    layer_bits: 6,
+    embedding_bits: &[6, 5, 5, 4],
+    jobs: &[Job::Extractor, Job::Selector, Job::Verifier],
+};
+const BASE: Backbone = Backbone { name: "base", layer_bits: 5, embedding_bits: &[5, 4], jobs: &[Job::Second] };
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Quality {
@@ -48,22 +56,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn tokenizer(original: &[u8], kept: &[usize]) -> Result<Vec<u8>> {
-    let mut tokenizer: Value = serde_json::from_slice(original)?;
-    let mut pieces: Vec<Value> = kept.iter().map(|&piece| tokenizer["model"]["vocab"][piece].take()).collect();
-    // No word holds a space, so this keeps "[SEP]" in somebody's text from becoming the separator.
-    for piece in &mut pieces[..SPECIAL_PIECES] {
-        piece[0] = json!(format!(" {}", piece[0].as_str().context("a piece is not a string")?));
-    }
-    tokenizer["model"]["vocab"] = pieces.into();
-    let normalizers = tokenizer["normalizer"]["normalizers"].as_array().context("the tokenizer has no normalizers")?;
-    let normalizer =
-        normalizers.iter().find(|step| step["type"] == "Precompiled").context("it is not SentencePiece's")?;
-    Ok(serde_json::to_vec(&json!({ "normalizer": normalizer, "model": tokenizer["model"] }))?)
-}
-
-fn describe_adapter(job: Job, bytes: Vec<u8>) -> Result<AdapterSpec> {
-    let adapter = Tensors::parse(bytes)?;
+fn describe_adapter(job: Job, adapter: &Tensors) -> Result<AdapterSpec> {
     let layers = (0..).take_while(|index| adapter.height(&format!("layer.{index}.query.spread")).is_ok()).count();
     Ok(AdapterSpec { job, layers, pooling: serde_json::from_value(json!(adapter.note("pooling")))?, probe: None })
 }
@@ -72,7 +65,7 @@ fn describe_adapter(job: Job, bytes: Vec<u8>) -> Result<AdapterSpec> {
 fn add_probes(spec: &mut Spec, folder: &Path) -> Result<()> {
     let models = block_on(Models::load(Cpu, Rc::new(Folder(folder.into())), Rc::new(Immediate)))?;
     let evidence = Sentence { page: Rc::new(Page::default()), text: "The lake is cold.".into() };
-    let tokens = models.input.pair(&[evidence], &models.input.claim("The lake is hot.")?, MAX_TOKENS)?;
+    let tokens = models.input.pair(&[evidence], &models.input.claim("The lake is hot.")?, MAX_TOKENS);
     for adapter in spec.backbones.iter_mut().filter_map(|backbone| backbone.adapters.last_mut()) {
         let logits = block_on(models.run(adapter.job, std::slice::from_ref(&tokens)))?.remove(0).logits;
         // Rounded, so that the last bits of a platform's floats do not change the pack's version.
@@ -93,7 +86,7 @@ impl Packer {
     /// Adds its files to `files`. Only the `kept` word pieces get embeddings.
     fn write_backbone(
         &self,
-        &(name, bits, jobs): &Backbone,
+        &Backbone { name, layer_bits, embedding_bits, jobs }: &Backbone,
         kept: &[usize],
         files: &mut Vec<Entry>,
     ) -> Result<BackboneSpec> {
@@ -101,21 +94,25 @@ impl Packer {
         let encoder = serde_json::from_slice(&read(&source.join("config.json"))?)?;
         let mut spec = BackboneSpec { name: name.into(), encoder, adapters: Vec::new() };
         for &job in jobs {
-            let adapter = read(&self.models.join(format!("adapters/{}.safetensors", job.name())))?;
-            files.push(Entry { lazy: job.is_lazy(), ..self.write(job.name(), "safetensors", &adapter)? });
-            spec.adapters.push(describe_adapter(job, adapter)?);
+            let adapter = Tensors::parse(read(&self.models.join(format!("adapters/{}.safetensors", job.name())))?)?;
+            files.push(Entry {
+                lazy: job.is_lazy(),
+                ..self.write(job.name(), "safetensors", &shard::adapter(&adapter)?.bytes()?)?
+            });
+            spec.adapters.push(describe_adapter(job, &adapter)?);
         }
 
         let mut add = |name: &str, bytes: &[u8]| self.write(name, "safetensors", bytes).map(|entry| files.push(entry));
         let (backbone, config) = (Tensors::parse(read(&source.join("model.safetensors"))?)?, &spec.encoder);
         add(&spec.positions_name(), &shard::positions(&backbone, config)?.bytes()?)?;
         for index in 0..config.num_hidden_layers {
-            add(&spec.layer_name(index), &shard::layer(&backbone, config, index, bits)?.bytes()?)?;
+            add(&spec.layer_name(index), &shard::layer(&backbone, config, index, layer_bits)?.bytes()?)?;
         }
         let name = "deberta.embeddings.word_embeddings.weight";
         let embeddings = backbone.matrix(name, backbone.height(name)?, config.hidden_size)?;
         for (index, pieces) in kept.chunks(EMBEDDING_ROWS).enumerate() {
             let values = pieces.iter().flat_map(|&piece| embeddings.row(piece)).copied().collect();
+            let bits = embedding_bits[index.min(embedding_bits.len() - 1)];
             let shard = shard::embeddings(&backbone, &Matrix { columns: config.hidden_size, values }, bits)?;
             add(&spec.embeddings_name(index), &shard.bytes()?)?;
         }
@@ -139,8 +136,8 @@ fn main() -> Result<()> {
     fs::create_dir(out).with_context(|| format!("cannot create {}", out.display()))?;
     let bits = read(&models.join("vocabulary.bin"))?;
     let kept: Vec<usize> = (0..bits.len() * 8).filter(|piece| bits[piece / 8] >> (piece % 8) & 1 == 1).collect();
-    let tokenizer = tokenizer(&read(&backbones.join("small/tokenizer.json"))?, &kept)?;
-    let mut files = vec![packer.write("tokenizer", "json", &tokenizer)?];
+    let tokenizer = shard::tokenizer(&read(&backbones.join("small/tokenizer.json"))?, &kept)?.bytes()?;
+    let mut files = vec![packer.write("tokenizer", "safetensors", &tokenizer)?];
     let mut spec = Spec {
         vocabulary_size: kept.len(),
         backbones: parts.iter().map(|part| packer.write_backbone(part, &kept, &mut files)).collect::<Result<_>>()?,

@@ -1,21 +1,19 @@
-//! A published backbone's tensors, renamed and quantized, as the pack's files.
+//! A published backbone's tensors and our adapters, renamed and quantized, as the pack's files.
 
-use anyhow::Result;
-use dubito::engine::cpu::math::normalize;
-use dubito::engine::{Config, Matrix, QuantizedMatrix};
-use dubito::pack::{Tensors, nibbles};
+use anyhow::{Context, Result};
+use dubito::engine::cpu::math::{largest, normalize};
+use dubito::engine::{Config, Matrix};
+use dubito::pack::Tensors;
+use dubito::pack::codes::Coded;
 use half::f16;
 use safetensors::tensor::{Dtype, TensorView};
+use serde_json::Value;
 use std::cmp::Reverse;
 
-/// In four bits, one weight in so many is kept as a float. Rounding the few largest would cost more than all the rest.
-const WEIGHTS_PER_OUTLIER: usize = 320;
-
-#[derive(Clone, Copy)]
-pub enum Bits {
-    Four,
-    Eight,
-}
+/// One weight in so many is kept as a float. Rounding the few largest would cost more than all the rest.
+const WEIGHTS_PER_OUTLIER: usize = 640;
+/// `[PAD]`, `[CLS]`, `[SEP]` and `[UNK]`.
+const SPECIAL_PIECES: usize = 4;
 
 /// The tensors of one file.
 #[derive(Default)]
@@ -31,29 +29,29 @@ impl Shard {
         self.0.push((name, Dtype::F16, shape.to_vec(), bytes.collect()));
     }
 
-    fn quantized(&mut self, name: &str, matrix: &Matrix, bits: Bits) {
-        let mut quantized = QuantizedMatrix::empty(matrix.columns);
-        quantized.append(matrix);
-        self.floats(format!("{name}.scales"), &[matrix.height()], &quantized.scales);
-        let mut add = |part: &str, dtype: Dtype, bytes: Vec<u8>| {
-            self.0.push((format!("{name}.{part}"), dtype, vec![matrix.height(), bytes.len() / matrix.height()], bytes));
-        };
-        match bits {
-            Bits::Eight => add("weight", Dtype::I8, bytemuck::cast_vec(quantized.values)),
-            Bits::Four => {
-                let (ranges, codes) = nibbles::encode(&quantized);
-                add("ranges", Dtype::U8, ranges);
-                add("codes", Dtype::U8, codes);
-            }
-        }
+    /// With one scale for all.
+    fn eight_bits(&mut self, name: String, shape: &[usize], values: &[f32]) {
+        let scale = largest(values).max(f32::MIN_POSITIVE) / 127.0;
+        self.floats(format!("{name}.scale"), &[1], &[scale]);
+        let bytes = values.iter().map(|value| (value / scale).round() as i8 as u8);
+        self.0.push((name, Dtype::I8, shape.to_vec(), bytes.collect()));
+    }
+
+    fn coded(&mut self, name: &str, matrix: &Matrix, bits: usize) {
+        let (Coded { scales, ranges, words, .. }, rows) = (Coded::encode(matrix, bits), matrix.height());
+        self.floats(format!("{name}.scales"), &[rows], &scales);
+        self.0.push((format!("{name}.ranges"), Dtype::U8, vec![rows, ranges.len() / rows], ranges));
+        let shape = vec![rows, 4 * words.len() / rows];
+        self.0.push((format!("{name}.codes"), Dtype::U32, shape, bytemuck::cast_slice(&words).to_vec()));
     }
 
     /// Moves the largest weights out of `matrix`.
     fn take_outliers(&mut self, name: &str, matrix: &mut Matrix) {
         let values = &mut matrix.values;
         let mut places: Vec<u32> = (0..).take(values.len()).collect();
-        places.sort_by_key(|&place| Reverse(values[place as usize].abs().to_bits()));
-        places.truncate(values.len() / WEIGHTS_PER_OUTLIER);
+        let count = values.len() / WEIGHTS_PER_OUTLIER;
+        places.select_nth_unstable_by_key(count, |&place| (Reverse(values[place as usize].abs().to_bits()), place));
+        places.truncate(count);
         places.sort_unstable();
         let outliers: Vec<f32> = places.iter().map(|&place| std::mem::take(&mut values[place as usize])).collect();
         self.halves(format!("{name}.outliers"), &[places.len()], &outliers);
@@ -79,7 +77,7 @@ impl Shard {
     }
 }
 
-pub fn layer(backbone: &Tensors, config: &Config, index: usize, bits: Bits) -> Result<Shard> {
+pub fn layer(backbone: &Tensors, config: &Config, index: usize, bits: usize) -> Result<Shard> {
     let (hidden, wide) = (config.hidden_size, config.intermediate_size);
     let prefix = format!("deberta.encoder.layer.{index}");
     let mut shard = Shard::default();
@@ -92,10 +90,8 @@ pub fn layer(backbone: &Tensors, config: &Config, index: usize, bits: Bits) -> R
         ("contract", "output.dense", hidden, wide),
     ] {
         let mut weight = backbone.matrix(&format!("{prefix}.{source}.weight"), outputs, inputs)?;
-        if matches!(bits, Bits::Four) {
-            shard.take_outliers(name, &mut weight);
-        }
-        shard.quantized(name, &weight, bits);
+        shard.take_outliers(name, &mut weight);
+        shard.coded(name, &weight, bits);
         shard.copy_vector(format!("{name}.bias"), backbone, format!("{prefix}.{source}.bias"))?;
     }
     shard.copy_norm("attention_norm", backbone, &format!("{prefix}.attention.output"))?;
@@ -114,9 +110,41 @@ pub fn positions(backbone: &Tensors, config: &Config) -> Result<Shard> {
 }
 
 /// Each file of embeddings has their layer norm too, so that it can be read by itself.
-pub fn embeddings(backbone: &Tensors, rows: &Matrix, bits: Bits) -> Result<Shard> {
+pub fn embeddings(backbone: &Tensors, rows: &Matrix, bits: usize) -> Result<Shard> {
     let mut shard = Shard::default();
-    shard.quantized("embeddings", rows, bits);
+    shard.coded("embeddings", rows, bits);
     shard.copy_norm("embedding_norm", backbone, "deberta.embeddings")?;
+    Ok(shard)
+}
+
+/// Its low-rank factors are a small part of the weights that they change, so eight bits are plenty.
+pub fn adapter(source: &Tensors) -> Result<Shard> {
+    let mut shard = Shard::default();
+    for (name, shape) in source.shapes() {
+        let values = source.floats(&name, shape)?;
+        if name.ends_with(".up") || name.ends_with(".down") {
+            shard.eight_bits(name, shape, &values);
+        } else {
+            shard.halves(name, shape, &values);
+        }
+    }
+    Ok(shard)
+}
+
+/// The `kept` word pieces of a `tokenizer.json`.
+pub fn tokenizer(json: &[u8], kept: &[usize]) -> Result<Shard> {
+    let tokenizer: Value = serde_json::from_slice(json)?;
+    let (mut pieces, mut scores) = (Vec::new(), Vec::new());
+    for (id, &place) in kept.iter().enumerate() {
+        let entry = &tokenizer["model"]["vocab"][place];
+        let (piece, score) =
+            entry[0].as_str().zip(entry[1].as_f64()).context("the tokenizer is not a Unigram model")?;
+        // No word holds a space, so this keeps "[SEP]" in somebody's text from becoming the separator.
+        pieces.push(format!("{}{piece}", if id < SPECIAL_PIECES { " " } else { "" }));
+        scores.push(score as f32);
+    }
+    let (mut shard, text) = (Shard::default(), pieces.join("\n").into_bytes());
+    shard.floats("scores".into(), &[scores.len()], &scores);
+    shard.0.push(("pieces".into(), Dtype::U8, vec![text.len()], text));
     Ok(shard)
 }

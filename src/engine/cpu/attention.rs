@@ -4,64 +4,73 @@
 //! matrix product no larger than the content term.
 
 use super::Layout;
-use super::math::{Panel, TILE_COLUMNS, TILE_ROWS, add, product, softmax};
+use super::fixed::{Pairs, Panel, TILE_COLUMNS, TILE_ROWS};
+use super::math::{add, load, softmax, store};
 use crate::engine::{HEAD_WIDTH, MAX_TOKENS, Matrix, Queries, attention_scale};
 use std::ops::Range;
+use wide::f32x4;
 
-/// A projection of every position bucket: a row for each dimension, in 16 bits to save memory.
-struct Table {
-    buckets: usize,
-    values: Vec<i16>,
-    scale: f32,
-}
+/// A query's weights sum to 1, so they may take all 15 bits however many there are.
+const WEIGHT_SCALE: f32 = 1.0 / i16::MAX as f32;
 
-impl Table {
-    fn new(projected: &Matrix, columns: Range<usize>) -> Self {
-        let sizes = projected.rows().flat_map(|row| &row[columns.clone()]).map(|value| value.abs().to_bits());
-        let scale = f32::from_bits(sizes.max().unwrap_or(0)).max(1e-20) / f32::from(i16::MAX);
-        let (buckets, inverse) = (projected.height(), scale.recip());
-        let mut values = vec![0; columns.len() * buckets];
-        for (bucket, row) in projected.rows().enumerate() {
-            for (dimension, value) in row[columns.clone()].iter().enumerate() {
-                values[dimension * buckets + bucket] = (value * inverse) as i16;
-            }
-        }
-        Self { buckets, values, scale }
-    }
-
-    /// Fills the first columns of `out` with one head's vectors for `buckets`.
-    fn gather(&self, head: usize, buckets: &[u32], out: &mut Matrix) {
-        let dimensions = self.values.chunks_exact(self.buckets).skip(head * HEAD_WIDTH);
-        for (out, values) in out.rows_mut().zip(dimensions) {
-            for (out, &bucket) in out.iter_mut().zip(buckets) {
-                *out = f32::from(values[bucket as usize]) * self.scale;
-            }
-        }
-    }
-}
-
+/// Projections of every position bucket: a column for each.
 pub struct Positions {
-    queries: Table,
-    keys: Table,
+    queries: Pairs,
+    keys: Pairs,
 }
 
 impl Positions {
     pub fn new(projected: &Matrix) -> Self {
-        let hidden = projected.columns / 3;
-        Self { queries: Table::new(projected, 0..hidden), keys: Table::new(projected, hidden..2 * hidden) }
+        let (hidden, mut rows) = (projected.columns / 3, Pairs::default());
+        let [queries, keys] = [0, hidden].map(|first| {
+            rows.left(Panel { values: &projected.values[first..], width: hidden, ..Panel::whole(projected) });
+            let mut columns = Pairs::default();
+            columns.transpose(&rows);
+            columns
+        });
+        Self { queries, keys }
     }
 }
 
-/// Working space for one head of one sequence at a time. Products run over whole tiles, so there are spare columns.
-struct Head {
-    /// The column of the position matrices that holds distance 0.
+/// One head's position vectors, by distance. Tiles reach past both ends, so there are spare columns.
+#[derive(Default)]
+struct Band {
+    vectors: Pairs,
+    /// The column of distance 0.
     centre: usize,
+}
+
+impl Band {
+    fn gather(&mut self, table: &Pairs, head: usize, buckets: &[u32]) {
+        self.centre = TILE_ROWS + buckets.len() / 2;
+        self.vectors.reset(HEAD_WIDTH / 2, buckets.len() + 2 * TILE_ROWS + TILE_COLUMNS, table.scale);
+        let rows = table.words.chunks_exact(table.columns).skip(head * HEAD_WIDTH / 2);
+        for (out, words) in self.vectors.words.chunks_exact_mut(self.vectors.columns).zip(rows) {
+            for (out, &bucket) in out[TILE_ROWS..].iter_mut().zip(buckets) {
+                *out = words[bucket as usize];
+            }
+        }
+    }
+
+    /// For each token of the tile from `first`, its products with its distances to tokens `0..others`.
+    fn terms<'a>(&self, tokens: &Pairs, first: usize, others: usize, strip: &'a mut Matrix) -> [&'a [f32]; TILE_ROWS] {
+        let last = TILE_ROWS - 1;
+        let columns = self.centre - first - last..self.centre - first + others;
+        tokens.multiply(first, &self.vectors, columns, &mut strip.values, strip.columns);
+        std::array::from_fn(|row| &strip.row(row)[last - row..][..others.next_multiple_of(4)])
+    }
+}
+
+/// Working space for one head of one sequence at a time.
+#[derive(Default)]
+struct Head {
     /// Column `centre + j - i` serves query `i` and key `j`.
-    position_keys: Matrix,
+    position_keys: Band,
     /// Column `centre + i - j` serves query `i` and key `j`.
-    position_queries: Matrix,
-    /// A column for each token.
-    keys: Matrix,
+    position_queries: Band,
+    left: Pairs,
+    keys: Pairs,
+    right: Pairs,
     scores: Matrix,
     /// One tile of rows of a product.
     strip: Matrix,
@@ -70,90 +79,70 @@ struct Head {
 pub fn attend(projected: &Matrix, positions: &Positions, layout: &Layout, queries: Queries) -> Matrix {
     let hidden = projected.columns / 3;
     let longest = layout.sequences.iter().map(Range::len).max().unwrap_or(1);
-    let wide = (longest + TILE_ROWS).next_multiple_of(TILE_COLUMNS);
     let mut work = Head {
-        centre: longest - 1,
-        position_keys: Matrix::zeros(HEAD_WIDTH, longest + wide),
-        position_queries: Matrix::zeros(HEAD_WIDTH, longest + wide),
-        keys: Matrix::zeros(HEAD_WIDTH, wide),
-        scores: Matrix::zeros(longest.next_multiple_of(TILE_ROWS), wide),
-        strip: Matrix::zeros(TILE_ROWS, wide.max(HEAD_WIDTH)),
+        scores: Matrix::zeros(longest.next_multiple_of(TILE_ROWS), longest.next_multiple_of(TILE_COLUMNS)),
+        strip: Matrix::zeros(TILE_ROWS, (longest + 2 * TILE_COLUMNS).max(HEAD_WIDTH)),
+        ..Head::default()
     };
     let ascending = &layout.buckets[MAX_TOKENS - longest..MAX_TOKENS + longest - 1];
     let descending: Vec<u32> = ascending.iter().rev().copied().collect();
     let rows = if queries == Queries::All { projected.height() } else { layout.sequences.len() };
     let mut out = Matrix::zeros(rows, hidden);
     for head in 0..hidden / HEAD_WIDTH {
-        positions.keys.gather(head, &descending, &mut work.position_keys);
-        positions.queries.gather(head, ascending, &mut work.position_queries);
+        work.position_keys.gather(&positions.keys, head, &descending);
+        work.position_queries.gather(&positions.queries, head, ascending);
         for (index, tokens) in layout.sequences.iter().enumerate() {
             let [query, key, value] = [0, 1, 2].map(|part| Panel {
                 values: &projected.values[tokens.start * projected.columns + part * hidden + head * HEAD_WIDTH..],
                 stride: projected.columns,
+                width: HEAD_WIDTH,
                 height: tokens.len(),
             });
-            let (query, first_row) = match queries {
-                Queries::All => (query, tokens.start),
-                Queries::First => (Panel { height: 1, ..query }, index),
-            };
-            work.score(query, key);
-            work.mix(query.height, value, &mut out.values[first_row * hidden + head * HEAD_WIDTH..], hidden);
+            let (count, first_row) = if queries == Queries::All { (tokens.len(), tokens.start) } else { (1, index) };
+            work.score(query, count, key);
+            work.mix(count, value, &mut out.values[first_row * hidden + head * HEAD_WIDTH..], hidden);
         }
     }
     out
 }
 
 impl Head {
-    fn score(&mut self, query: Panel, key: Panel) {
-        for token in 0..key.height {
-            for (row, &value) in self.keys.rows_mut().zip(&key.values[token * key.stride..]) {
-                row[token] = value;
-            }
-        }
+    /// Of the first `count` queries.
+    fn score(&mut self, query: Panel, count: usize, key: Panel) {
+        self.left.left(query);
+        self.keys.left(key);
+        self.right.transpose(&self.keys);
         let stride = self.scores.columns;
-        for first in (0..query.height).step_by(TILE_ROWS) {
-            let (tile, scores) = (query.tile(first), &mut self.scores.values[first * stride..]);
-            product(tile, Panel::of(&self.keys, 0), key.height, scores, stride);
-            let rows = band(tile, first, &self.position_keys, self.centre, key.height, &mut self.strip);
-            for (scores, terms) in scores.chunks_mut(stride).zip(rows) {
-                add(scores, terms);
-            }
+        for first in (0..count).step_by(TILE_ROWS) {
+            let scores = &mut self.scores.values[first * stride..];
+            self.left.multiply(first, &self.right, 0..key.height, scores, stride);
+            let terms = self.position_keys.terms(&self.left, first, key.height, &mut self.strip);
+            scores.chunks_mut(stride).zip(terms).for_each(|(scores, terms)| add(scores, terms));
         }
         for first in (0..key.height).step_by(TILE_ROWS) {
-            let rows = band(key.tile(first), first, &self.position_queries, self.centre, query.height, &mut self.strip);
-            for (offset, terms) in rows.enumerate() {
-                for (scores, term) in self.scores.rows_mut().zip(terms) {
-                    scores[first + offset] += term;
+            let terms = self.position_queries.terms(&self.keys, first, count, &mut self.strip);
+            for query in (0..count).step_by(4) {
+                for (offset, terms) in f32x4::transpose(terms.map(|row| load(row, query))).into_iter().enumerate() {
+                    let at = (query + offset) * stride + first;
+                    let sum = load(&self.scores.values, at) + terms;
+                    store(&mut self.scores.values, at, sum);
                 }
             }
         }
     }
 
-    fn mix(&mut self, queries: usize, value: Panel, out: &mut [f32], stride: usize) {
-        for scores in self.scores.rows_mut().take(queries) {
-            softmax(scores, value.height, attention_scale());
+    fn mix(&mut self, count: usize, value: Panel, out: &mut [f32], stride: usize) {
+        let width = value.height.next_multiple_of(8);
+        for scores in self.scores.rows_mut().take(count) {
+            softmax(&mut scores[..width], value.height, attention_scale());
         }
-        let weights = Panel { height: queries, ..Panel::of(&self.scores, 0) };
-        for first in (0..queries).step_by(TILE_ROWS) {
-            let tile = weights.tile(first);
-            product(tile, value, HEAD_WIDTH, &mut self.strip.values, self.strip.columns);
-            for (offset, mixed) in self.strip.rows().take(tile.height).enumerate() {
-                out[(first + offset) * stride..][..HEAD_WIDTH].copy_from_slice(&mixed[..HEAD_WIDTH]);
+        self.left.left_scaled(Panel { width, height: count, ..Panel::whole(&self.scores) }, WEIGHT_SCALE);
+        self.right.right(value);
+        for first in (0..count).step_by(TILE_ROWS) {
+            self.left.multiply(first, &self.right, 0..HEAD_WIDTH, &mut self.strip.values, self.strip.columns);
+            for (row, mixed) in (first..count).zip(self.strip.rows()) {
+                out[row * stride..][..HEAD_WIDTH].copy_from_slice(&mixed[..HEAD_WIDTH]);
             }
         }
     }
-}
-
-/// For each token of a tile that starts at token `first`, its products with its distances to tokens `0..others`.
-fn band<'a>(
-    tile: Panel,
-    first: usize,
-    positions: &Matrix,
-    centre: usize,
-    others: usize,
-    strip: &'a mut Matrix,
-) -> impl Iterator<Item = &'a [f32]> + use<'a> {
-    let last = tile.height - 1;
-    product(tile, Panel::of(positions, centre - first - last), others + last, &mut strip.values, strip.columns);
-    strip.rows().take(tile.height).enumerate().map(move |(offset, row)| &row[last - offset..][..others])
 }

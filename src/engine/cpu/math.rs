@@ -1,13 +1,11 @@
 //! Float routines, four lanes at a time.
 
-use crate::engine::{Matrix, Norm};
+use crate::engine::Norm;
 use bytemuck::cast;
 use wide::{f32x4, i32x4};
 
 /// Adding this leaves the nearest integer in a float's lowest bits, which is faster than a conversion.
 pub const ROUNDER: f32 = 12_582_912.0;
-pub const TILE_ROWS: usize = 4;
-pub const TILE_COLUMNS: usize = 8;
 
 #[inline(always)]
 pub fn load(values: &[f32], at: usize) -> f32x4 {
@@ -54,6 +52,20 @@ pub fn add(sums: &mut [f32], terms: &[f32]) {
     }
 }
 
+/// The largest size among a slice's whole vectors.
+#[inline(always)]
+pub fn largest(values: &[f32]) -> f32 {
+    highest_lane(vectors(values).fold(f32x4::ZERO, |most, x| most.fast_max(x.abs())))
+}
+
+#[inline(always)]
+pub fn highest_lane(vector: f32x4) -> f32 {
+    let [a, b, c, d] = vector.to_array();
+    let pairs = vector.fast_max([c, d, a, b].into());
+    let [a, b, c, d] = pairs.to_array();
+    pairs.fast_max([b, a, d, c].into()).to_array()[0]
+}
+
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     vectors(a).zip(vectors(b)).fold(f32x4::ZERO, |sum, (a, b)| multiply_add(a, b, sum)).reduce_add()
 }
@@ -92,12 +104,10 @@ fn exp2(x: f32x4) -> f32x4 {
     cast(cast::<_, i32x4>(fraction) + (cast::<_, i32x4>(rounded) << 23))
 }
 
-/// The softmax of `scale * row[..length]`. The row has room up to the next multiple of four.
+/// The softmax of `scale * row[..length]`. The row is whole vectors, and the rest of it becomes next to nothing.
 pub fn softmax(row: &mut [f32], length: usize, scale: f32) {
-    let row = &mut row[..length.next_multiple_of(4)];
     row[length..].fill(f32::MIN);
-    let highest = vectors(row).fold(f32x4::splat(f32::MIN), f32x4::fast_max);
-    let highest = f32x4::splat(highest.to_array().into_iter().fold(f32::MIN, f32::max));
+    let highest = f32x4::splat(highest_lane(vectors(row).fold(f32x4::splat(f32::MIN), f32x4::fast_max)));
     let scale = f32x4::splat(scale * std::f32::consts::LOG2_E);
     let mut total = f32x4::ZERO;
     update(row, |x| {
@@ -107,54 +117,4 @@ pub fn softmax(row: &mut [f32], length: usize, scale: f32) {
     });
     let inverse = f32x4::splat(total.reduce_add().recip());
     update(row, |x| x * inverse);
-}
-
-/// Rows that lie `stride` apart.
-#[derive(Clone, Copy)]
-pub struct Panel<'a> {
-    pub values: &'a [f32],
-    pub stride: usize,
-    pub height: usize,
-}
-
-impl<'a> Panel<'a> {
-    pub fn of(matrix: &'a Matrix, first_column: usize) -> Self {
-        Self { values: &matrix.values[first_column..], stride: matrix.columns, height: matrix.height() }
-    }
-
-    /// Up to [`TILE_ROWS`] rows, from `first` on.
-    pub fn tile(self, first: usize) -> Self {
-        Self { values: &self.values[first * self.stride..], height: TILE_ROWS.min(self.height - first), ..self }
-    }
-}
-
-/// Writes the first `columns` columns of `tile × right` to `out`, whose rows lie `stride` apart.
-///
-/// It works in whole tiles: `right` and `out` need `columns` rounded up to [`TILE_COLUMNS`], and `out` needs
-/// [`TILE_ROWS`] rows.
-#[inline(never)]
-pub fn product(tile: Panel, right: Panel, columns: usize, out: &mut [f32], stride: usize) {
-    let (depth, columns) = (right.height, columns.next_multiple_of(TILE_COLUMNS));
-    let rows: [&[f32]; TILE_ROWS] =
-        std::array::from_fn(|row| &tile.values[row.min(tile.height - 1) * tile.stride..][..depth]);
-    assert!(depth > 0 && (depth - 1) * right.stride + columns <= right.values.len());
-    for column in (0..columns).step_by(TILE_COLUMNS) {
-        let mut sums = [[f32x4::ZERO; TILE_COLUMNS / 4]; TILE_ROWS];
-        for step in 0..depth {
-            // Safety: `step < depth` and `column + TILE_COLUMNS <= columns`, so the assertion above covers the read.
-            let factors = unsafe {
-                let at = right.values.as_ptr().add(step * right.stride + column);
-                at.cast::<[f32x4; TILE_COLUMNS / 4]>().read_unaligned()
-            };
-            for (sums, row) in sums.iter_mut().zip(rows) {
-                let value = f32x4::splat(row[step]);
-                for (sum, factor) in sums.iter_mut().zip(factors) {
-                    *sum = multiply_add(value, factor, *sum);
-                }
-            }
-        }
-        for (row, sums) in sums.into_iter().enumerate() {
-            out[row * stride + column..][..TILE_COLUMNS].copy_from_slice(&cast::<_, [f32; TILE_COLUMNS]>(sums));
-        }
-    }
 }

@@ -1,6 +1,7 @@
-//! The CPU back end: 8-bit weights times 7-bit activations, and float attention. All `unsafe` code lives here.
+//! The CPU back end: 8-bit weights times 7-bit activations, and attention in 16 bits. All `unsafe` code lives here.
 
 mod attention;
+pub mod fixed;
 mod gemm;
 mod kernel;
 pub mod math;

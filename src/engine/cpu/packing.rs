@@ -1,13 +1,14 @@
 //! Lays weights and activations out in the order that the kernels read them.
 //!
-//! A *quad* is four inputs that one 32-bit lane of a dot product sums. Of each 16 inputs, quad `q` takes numbers
-//! `q`, `q + 4`, `q + 8` and `q + 12`, which lets four float vectors become four quads with shifts alone.
+//! A *quad* is four inputs that one 32-bit lane of a dot product sums. Of each 32 inputs, quad `q` takes numbers
+//! `q`, `q + 8`, `q + 16` and `q + 24`. So float vectors become quads with shifts alone, and over those eight steps
+//! each half of a lane sums one [`RUN`](crate::engine::RUN).
 
 use super::kernel::{self, COLUMNS, Quad, ROWS};
-use super::math::{ROUNDER, load, vectors};
+use super::math::{ROUNDER, highest_lane, load, vectors};
 use crate::engine::Linear;
 use bytemuck::cast;
-use wide::{f32x4, u32x4};
+use wide::{f32x4, u8x16, u32x4};
 
 /// One quad of each of a tile's outputs.
 pub type WeightStep = [[i8; 4]; COLUMNS];
@@ -30,9 +31,12 @@ impl PackedLinear {
         let mut panels = vec![[[0; 4]; COLUMNS]; weight.height() / COLUMNS * steps];
         for output in 0..weight.height() {
             let panel = &mut panels[output / COLUMNS * steps..][..steps];
-            for (steps, inputs) in panel.as_chunks_mut::<4>().0.iter_mut().zip(weight.row(output).as_chunks::<16>().0) {
-                for (quad, step) in steps.iter_mut().enumerate() {
-                    step[output % COLUMNS] = std::array::from_fn(|byte| inputs[quad + 4 * byte]);
+            for (steps, inputs) in panel.as_chunks_mut::<8>().0.iter_mut().zip(weight.row(output).as_chunks::<32>().0) {
+                let [one, other]: [u8x16; 2] = cast(*inputs);
+                let (low, high) = (u8x16::interleave_low(one, other), u8x16::interleave_high(one, other));
+                let quads: [[i8; 4]; 8] = cast([u8x16::interleave_low(low, high), u8x16::interleave_high(low, high)]);
+                for (step, quad) in steps.iter_mut().zip(quads) {
+                    step[output % COLUMNS] = quad;
                 }
             }
         }
@@ -61,16 +65,19 @@ pub struct TokenScale {
 pub fn pack_token(values: &[f32], tile: &mut [TokenStep], slot: usize) -> TokenScale {
     let (low, high) =
         vectors(values).fold((f32x4::ZERO, f32x4::ZERO), |(low, high), v| (low.fast_min(v), high.fast_max(v)));
-    let low = low.to_array().into_iter().fold(0.0, f32::min);
-    let high = high.to_array().into_iter().fold(0.0, f32::max);
+    let (low, high) = (-highest_lane(-low), highest_lane(high));
     // A whole zero point keeps 0 exact, which most of GELU's outputs are near. Rounding it costs half a step.
     let scale = ((high - low) / 126.0).max(1e-20);
     let zero = (-low / scale).ceil();
     let (inverse, offset) = (f32x4::splat(scale.recip()), f32x4::splat(ROUNDER + zero));
-    for (steps, inputs) in tile.as_chunks_mut::<4>().0.iter_mut().zip(values.as_chunks::<16>().0) {
-        let byte = |index: usize| cast::<_, u32x4>(load(inputs, 4 * index) * inverse + offset) & u32x4::splat(0x7f);
-        let quads = byte(0) | (byte(1) << 8u32) | (byte(2) << 16u32) | (byte(3) << 24u32);
-        for (step, quad) in steps.iter_mut().zip(quads.to_array()) {
+    for (steps, inputs) in tile.as_chunks_mut::<8>().0.iter_mut().zip(values.as_chunks::<32>().0) {
+        let quads = [0, 4].map(|first| {
+            let byte = |index: usize| {
+                cast::<_, u32x4>(load(inputs, first + 8 * index) * inverse + offset) & u32x4::splat(0x7f)
+            };
+            byte(0) | (byte(1) << 8u32) | (byte(2) << 16u32) | (byte(3) << 24u32)
+        });
+        for (step, quad) in steps.iter_mut().zip(cast::<_, [u32; 8]>(quads)) {
             step[slot] = kernel::quad(quad);
         }
     }
