@@ -5,6 +5,7 @@
 
 #![deny(unsafe_code)]
 
+mod ahead;
 pub mod checker;
 pub mod clock;
 pub mod engine;

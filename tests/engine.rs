@@ -31,8 +31,14 @@ fn a_linear_layer_is_within_quantization_error_for_each_token() {
         layer.weight.append(&weights);
         let y = Cpu.linear(&x, &Cpu.load_linear(&layer), Activation::None);
         for ((x, y), size) in x.rows().zip(y.rows()).zip(&sizes) {
-            for ((weights, bias), y) in weights.rows().zip(&layer.bias).zip(y) {
-                let error = (0.5 * dot(x, weights) + bias - y).abs();
+            for (output, (bias, y)) in layer.bias.iter().zip(y).enumerate() {
+                let step = layer.weight.scales[output];
+                let rounded: Vec<f32> =
+                    layer.weight.row(output).iter().map(|&weight| step * f32::from(weight)).collect();
+                assert!(
+                    step < 0.04 && rounded.iter().zip(weights.row(output)).all(|(a, b)| (a - b).abs() < 0.501 * step)
+                );
+                let error = (0.5 * dot(x, &rounded) + bias - y).abs();
                 assert!(error <= size * 0.0075 * (inputs as f32).sqrt() + 1e-6, "{error} at size {size}");
             }
         }
@@ -54,9 +60,17 @@ fn attention_follows_its_definition_in_a_batch_of_any_lengths() {
         let lengths: Vec<usize> =
             (0..random.usize(1..5)).map(|_| [1, 2, random.usize(3..80)][random.usize(..3)]).collect();
         let tokens = random_matrix(&mut random, lengths.iter().sum(), 3 * hidden);
-        let positions = random_matrix(&mut random, 2 * config.position_buckets, 3 * hidden);
+        let embeddings = random_matrix(&mut random, 2 * config.position_buckets, hidden);
+        let mut project = Linear {
+            weight: QuantizedMatrix::empty(hidden),
+            bias: vec![0.0; 3 * hidden],
+            input_scales: vec![0.1; hidden],
+        };
+        project.weight.append(&random_matrix(&mut random, 3 * hidden, hidden));
+        let project = Cpu.load_linear(&project);
+        let positions = Cpu.linear(&embeddings, &project, Activation::None);
         let attend = |queries| {
-            Cpu.attention(&tokens, &Cpu.load_positions(positions.clone()), &Cpu.layout(&lengths, &buckets), queries)
+            Cpu.attention(&tokens, &Cpu.load_positions(&embeddings, &project), &Cpu.layout(&lengths, &buckets), queries)
         };
         let (all, firsts) = (attend(Queries::All), attend(Queries::First));
         let mut start = 0;

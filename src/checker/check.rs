@@ -3,13 +3,14 @@
 use super::dossier::Dossiers;
 use super::outcome::{Finding, Findings, Report, same_words};
 use super::{Checker, Limit, Outcome, Query};
+use crate::ahead::ahead;
 use crate::error::{ErrorKind, Result};
 use crate::pipeline::{Reader, Scores, Screening, Verdict, screen};
 use crate::prose::{Claim, Context, Format, Pages, Prose, Role, Statement, statements};
 use crate::text::{Span, Utf16Cursor};
 use async_lock::Mutex;
+use futures::StreamExt;
 use futures::channel::mpsc::unbounded;
-use futures::{StreamExt, stream};
 use serde::Deserialize;
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -74,7 +75,8 @@ impl<R: Reader> Checker<R> {
             while let Some(group) = groups.next(run.query.topic.as_deref()) {
                 let held = Rc::new(unread.lock_arc().await);
                 let tasks = run.tasks(group, &mut context, &mut cursor).await;
-                let mut findings = stream::iter(tasks).map(|task| run.finding(task)).buffered(LOOKAHEAD);
+                let work = tasks.into_iter().map(|task| run.finding(task));
+                let mut findings = ahead(work, LOOKAHEAD, || run.checker.reader.threads());
                 while let Some(finding) = findings.next().await {
                     if sender.unbounded_send((finding, held.clone())).is_err() {
                         return;

@@ -36,7 +36,7 @@ impl Source {
 pub struct Checker<R> {
     pub reader: Rc<R>,
     source: Source,
-    /// Claims wait for the wiki together but take turns on the models, so that the first is answered first.
+    /// Claims wait for the wiki together but take turns on a single thread, so that the first is answered first.
     turn: Mutex<()>,
 }
 
@@ -98,7 +98,7 @@ impl<R: Reader> Checker<R> {
     }
 
     async fn in_turn<T>(&self, work: impl Future<Output = T>) -> T {
-        let _turn = self.turn.lock().await;
+        let _turn = if self.reader.threads() == 1 { Some(self.turn.lock().await) } else { None };
         work.await
     }
 }

@@ -29,7 +29,7 @@ impl<B: Backend> Layer<B> {
     pub fn load(backend: &B, weights: &LayerWeights, positions: &B::Tensor) -> Self {
         let project = backend.load_linear(&weights.project);
         Self {
-            positions: backend.load_positions(backend.linear(positions, &project, Activation::None)),
+            positions: backend.load_positions(positions, &project),
             project,
             mix: backend.load_linear(&weights.mix),
             attention_norm: backend.load_norm(&weights.attention_norm),

@@ -56,8 +56,8 @@ pub trait Backend {
 
     fn load_linear(&self, weights: &Linear) -> Self::Linear;
     fn load_norm(&self, weights: &Norm) -> Self::Norm;
-    /// `projected` has a row for each position bucket, holding its query, key and value.
-    fn load_positions(&self, projected: Self::Tensor) -> Self::Positions;
+    /// `embeddings` has a row for each position bucket. `project` gives a query, a key and a value, which is not used.
+    fn load_positions(&self, embeddings: &Self::Tensor, project: &Self::Linear) -> Self::Positions;
 
     fn upload(&self, rows: Matrix) -> Self::Tensor;
     /// `buckets[MAX_TOKENS - 1 + i - j]` is the position bucket of query `i` and key `j`.

@@ -40,7 +40,7 @@ impl<B: Backend, S: Store> Models<B, S> {
             let embeddings = load_embeddings(&pack, &spec, vocabulary_size).await?;
             backbones.push(Backbone { spec, embeddings, models });
         }
-        let loaded = Self { backend, clock, pack, input, backbones, calibration };
+        let loaded = Self { backend, clock, pack, input, backbones, calibration, crew: None.into() };
         for AdapterSpec { job, probe, .. } in loaded.backbones.iter().flat_map(|backbone| &backbone.spec.adapters) {
             if let Some(probe) = probe {
                 loaded.check_device(*job, probe).await?;
@@ -84,7 +84,7 @@ async fn build<B: Backend>(
     let mut files = pin!(pack.tensors(names.chain((0..depth).map(|index| spec.layer_name(index))).collect()));
     let mut next = async || files.next().await.expect("a file for each name");
 
-    let positions = backend.upload(next().await?.matrix("positions", 2 * config.position_buckets, hidden)?);
+    let positions = backend.upload(next().await?.coded("positions", 2 * config.position_buckets, hidden)?.decode());
     let mut adapters = Vec::new();
     for &adapter in wanted {
         adapters.push((adapter, next().await?, Vec::new()));

@@ -1,11 +1,13 @@
 //! The models: adapters on one backbone, or on two. The judge is one more output of the verifier.
 
 mod adapter;
+mod crew;
 mod input;
 mod load;
 mod unigram;
 
 pub use adapter::sigmoid;
+pub use crew::{Crew, Helpers};
 pub use input::Input;
 
 use crate::clock::Clock;
@@ -19,7 +21,8 @@ use crate::pipeline::{Calibration, Reader, Reading, Scores, Sentence};
 use crate::text::with_capitals;
 use adapter::Head;
 use load::Backbone;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -27,7 +30,7 @@ use std::rc::Rc;
 const SELECTOR_TOKENS: usize = 160;
 
 /// Without pooling, `pooled` is the first token's vector, and `logits` has each token's in turn.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Output {
     pub pooled: Vec<f32>,
     pub logits: Vec<f32>,
@@ -52,6 +55,7 @@ pub struct Models<B: Backend, S> {
     pub input: Input,
     backbones: Vec<Backbone<B>>,
     calibration: Calibration,
+    crew: RefCell<Option<Rc<Crew>>>,
 }
 
 impl<B: Backend, S: Store> Models<B, S> {
@@ -60,31 +64,44 @@ impl<B: Backend, S: Store> Models<B, S> {
         if sequences.iter().any(|tokens| !(1..=MAX_TOKENS).contains(&tokens.len())) {
             return Err(ErrorKind::InvalidInput.because(format!("A sequence takes 1 to {MAX_TOKENS} tokens.")));
         }
-        let (embeddings, model) = self.model(job).await?;
+        // A helper would have to load a lazy model for itself.
+        let crew = self.crew.borrow().clone().filter(|_| !job.is_lazy());
         let mut outputs = Vec::with_capacity(sequences.len());
         while outputs.len() < sequences.len() {
-            self.clock.pause().await;
-            let waiting = &sequences[outputs.len()..];
-            let mut tokens = 0;
-            let fits = |length: &usize| {
-                tokens += length;
+            let (waiting, mut tokens) = (&sequences[outputs.len()..], 0);
+            let fits = |sequence: &&Vec<u32>| {
+                tokens += sequence.len();
                 tokens <= B::BATCH_TOKENS
             };
-            let lengths: Vec<usize> = waiting.iter().map(Vec::len).take_while(fits).collect();
-            let embedded = embeddings.embed(&waiting[..lengths.len()].concat())?;
-            let vectors = model.encoder.encode(&self.backend, embedded, &lengths).await?;
-            // A layer norm never gives all zeros: that is a buffer which no shader wrote to.
-            if vectors.rows().any(|row| row.iter().any(|x| !x.is_finite()) || row.iter().all(|&x| x == 0.0)) {
-                return Err(ErrorKind::DeviceFailed.because("The device gave no usable result."));
-            }
-            let mut rows = vectors.rows();
-            for length in lengths {
-                let own: Vec<&[f32]> = rows.by_ref().take(if job == Job::Extractor { length } else { 1 }).collect();
-                let logits = own.iter().flat_map(|row| model.head.logits(row)).collect();
-                outputs.push(Output { pooled: own[0].to_vec(), logits });
-            }
+            let batch = &waiting[..waiting.iter().take_while(fits).count()];
+            outputs.extend(match &crew {
+                Some(crew) => crew.share(job, batch, self.compute(job, batch)).await?,
+                None => self.compute(job, batch).await?,
+            });
         }
         Ok(outputs)
+    }
+
+    /// For the batches from now on.
+    pub fn set_crew(&self, crew: Option<Crew>) {
+        self.crew.replace(crew.map(Rc::new));
+    }
+
+    async fn compute(&self, job: Job, batch: &[Vec<u32>]) -> Result<Vec<Output>> {
+        let (embeddings, model) = self.model(job).await?;
+        self.clock.pause().await;
+        let lengths: Vec<usize> = batch.iter().map(Vec::len).collect();
+        let vectors = model.encoder.encode(&self.backend, embeddings.embed(&batch.concat())?, &lengths).await?;
+        // A layer norm never gives all zeros: that is a buffer which no shader wrote to.
+        if vectors.rows().any(|row| row.iter().any(|x| !x.is_finite()) || row.iter().all(|&x| x == 0.0)) {
+            return Err(ErrorKind::DeviceFailed.because("The device gave no usable result."));
+        }
+        let mut rows = vectors.rows();
+        let output = |length: usize| {
+            let own: Vec<&[f32]> = rows.by_ref().take(if job == Job::Extractor { length } else { 1 }).collect();
+            Output { pooled: own[0].to_vec(), logits: own.iter().flat_map(|row| model.head.logits(row)).collect() }
+        };
+        Ok(lengths.into_iter().map(output).collect())
     }
 
     async fn reading(&self, job: Job, claim: &str, evidence: &[Sentence]) -> Result<Reading> {
@@ -134,6 +151,10 @@ impl<B: Backend, S: Store> Reader for Models<B, S> {
 
     fn calibration(&self) -> &Calibration {
         &self.calibration
+    }
+
+    fn threads(&self) -> usize {
+        self.crew.borrow().as_ref().map_or(1, |crew| crew.threads)
     }
 }
 

@@ -82,6 +82,12 @@ impl Coded {
         self.scales.len()
     }
 
+    pub fn decode(&self) -> Matrix {
+        let mut matrix = Matrix::zeros(self.height(), self.columns);
+        matrix.rows_mut().enumerate().for_each(|(index, row)| self.decode_row(index, row));
+        matrix
+    }
+
     pub fn decode_row(&self, index: usize, out: &mut [f32]) {
         for (block, out) in (index * self.columns / BLOCK..).zip(out.as_chunks_mut().0) {
             let size = |group| self.scales[index] * f32::from(self.ranges[block * BLOCK / GROUP + group]);

@@ -78,4 +78,9 @@ pub trait Reader {
     /// The larger model's reading. Asked for only where the calibration has a second reader.
     fn read_again(&self, claim: &str, evidence: &[Sentence]) -> impl Future<Output = Result<Reading>>;
     fn calibration(&self) -> &Calibration;
+
+    /// How many readings can be computed at once.
+    fn threads(&self) -> usize {
+        1
+    }
 }

@@ -3,8 +3,10 @@
 use super::candidates::candidates;
 use super::counts::Counts;
 use super::{Post, Stance};
+use crate::ahead::ahead;
 use crate::error::Result;
 use crate::pipeline::{Reader, Scores, Sentence, Verdict};
+use futures::TryStreamExt;
 use serde::Serialize;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -120,14 +122,18 @@ pub async fn conflicts(reader: &impl Reader, feed: &[Post]) -> Result<Vec<Confli
     let mut found = Vec::new();
     // In passes of the model, so that a feed full of conflicts takes no longer than one without.
     let mut passes = LEAST_PASSES + distinct.len() / 2;
-    for (one, other) in candidates(&distinct, passes) {
-        let Some(left) = passes.checked_sub(1) else { break };
-        let mut score = read_posts(reader, distinct[one], distinct[other]).await?.refuted;
-        passes = left;
-        if score.midpoint(1.0) >= CONFLICT_FROM {
-            score = score.midpoint(read_posts(reader, distinct[other], distinct[one]).await?.refuted);
-            passes = passes.saturating_sub(1);
+    let read = async |(one, other): (usize, usize)| -> Result<_> {
+        let score = read_posts(reader, distinct[one], distinct[other]).await?.refuted;
+        if score.midpoint(1.0) < CONFLICT_FROM {
+            return Ok((one, other, score, 1));
         }
+        Ok((one, other, score.midpoint(read_posts(reader, distinct[other], distinct[one]).await?.refuted), 2))
+    };
+    let mut scored = ahead(candidates(&distinct, passes).into_iter().map(|pair| read(pair)), 1, || reader.threads());
+    while passes > 0
+        && let Some((one, other, score, spent)) = scored.try_next().await?
+    {
+        passes = passes.saturating_sub(spent);
         if score >= CONFLICT_FROM {
             let (ones, others) = (&copies[one], &copies[other]);
             let pairs = ones.iter().map(|&a| (a, others[0])).chain(others[1..].iter().map(|&b| (ones[0], b)));

@@ -1,9 +1,10 @@
-//! The network, the pack's files and the clock, as JavaScript provides them. See `Host` in `pkg/src/engine.ts`.
+//! The network, the pack's files, the clock and helping workers, as JavaScript provides them. See `Host` in `pkg/src/engine.ts`.
 
 use super::{from_js, to_js};
 use crate::clock::Clock;
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Entry, Manifest, Store, sha256};
+use crate::model::{Helpers, Output};
+use crate::pack::{Entry, Job, Manifest, Store, sha256};
 use crate::wiki::{Request, Response, Transport};
 use futures::future::LocalBoxFuture;
 use js_sys::{Promise, Uint8Array};
@@ -33,6 +34,13 @@ extern "C" {
     fn js_sleep(this: &Host, milliseconds: f64, signal: AbortSignal) -> Promise;
     #[wasm_bindgen(method, js_name = pause)]
     fn js_pause(this: &Host) -> Promise;
+
+    pub type Pool;
+
+    #[wasm_bindgen(method, getter)]
+    pub fn count(this: &Pool) -> usize;
+    #[wasm_bindgen(method, js_name = run)]
+    fn js_run(this: &Pool, job: JsValue, sequences: JsValue) -> Promise;
 
     /// A page that is not on HTTPS lacks it.
     #[wasm_bindgen(catch, js_namespace = ["crypto", "subtle"], js_name = digest)]
@@ -107,6 +115,13 @@ impl Clock for Host {
     fn pause(&self) -> LocalBoxFuture<'static, ()> {
         let paused = settled(self.js_pause());
         Box::pin(async move { drop(paused.await) })
+    }
+}
+
+impl Helpers for Pool {
+    fn run(&self, job: Job, sequences: &[Vec<u32>]) -> LocalBoxFuture<'static, Result<Vec<Output>>> {
+        let outputs = settled(self.js_run(to_js(&job), to_js(&sequences)));
+        Box::pin(async move { from_js(outputs.await?) })
     }
 }
 

@@ -4,13 +4,13 @@ mod host;
 
 use crate::checker::{Checker, Findings, Limit, Source, Text, index_pages};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::Models;
+use crate::model::{Crew, Models};
 use crate::pack::Job;
 use crate::wiki::{Site, Wiki};
 use async_lock::Mutex;
 use futures::future::{Either, RemoteHandle, select};
 use futures::{FutureExt, StreamExt};
-use host::Host;
+use host::{Host, Pool};
 use js_sys::{JsString, Object, Promise, Reflect};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -109,6 +109,12 @@ impl Engine {
         Self(Rc::new(self.0.fork()))
     }
 
+    /// Shares the models' work with the pool from now on.
+    pub fn enlist(&self, pool: Pool) {
+        let count = pool.count();
+        self.0.reader.set_crew((count > 0).then(|| Crew::new(Rc::new(pool), count)));
+    }
+
     pub fn verify(&self, query: JsValue, signal: AbortSignal) -> Promise {
         let limits = [("claim", Limit::CLAIM), ("topic", Limit::TOPIC), ("evidence", Limit::EVIDENCE)];
         let checker = self.0.clone();
@@ -146,7 +152,7 @@ impl Engine {
         })
     }
 
-    /// Runs one model on token ids, so that a back end can be compared with PyTorch, or timed.
+    /// Runs one model on token ids, for a helper, and so that a back end can be compared with PyTorch or timed.
     pub fn run(&self, job: JsValue, sequences: JsValue) -> Promise {
         let checker = self.0.clone();
         future_to_promise(async move {

@@ -39,7 +39,7 @@ impl Shard {
 
     fn coded(&mut self, name: &str, matrix: &Matrix, bits: usize) {
         let (Coded { scales, ranges, words, .. }, rows) = (Coded::encode(matrix, bits), matrix.height());
-        self.floats(format!("{name}.scales"), &[rows], &scales);
+        self.halves(format!("{name}.scales"), &[rows], &scales);
         self.0.push((format!("{name}.ranges"), Dtype::U8, vec![rows, ranges.len() / rows], ranges));
         let shape = vec![rows, 4 * words.len() / rows];
         self.0.push((format!("{name}.codes"), Dtype::U32, shape, bytemuck::cast_slice(&words).to_vec()));
@@ -60,7 +60,7 @@ impl Shard {
 
     fn copy_vector(&mut self, name: String, source: &Tensors, source_name: String) -> Result<()> {
         let length = source.height(&source_name)?;
-        self.floats(name, &[length], &source.vector(&source_name, length)?);
+        self.halves(name, &[length], &source.vector(&source_name, length)?);
         Ok(())
     }
 
@@ -100,12 +100,12 @@ pub fn layer(backbone: &Tensors, config: &Config, index: usize, bits: usize) -> 
 }
 
 pub fn positions(backbone: &Tensors, config: &Config) -> Result<Shard> {
-    let shape = [2 * config.position_buckets, config.hidden_size];
-    let mut positions = backbone.matrix("deberta.encoder.rel_embeddings.weight", shape[0], shape[1])?;
+    let mut positions =
+        backbone.matrix("deberta.encoder.rel_embeddings.weight", 2 * config.position_buckets, config.hidden_size)?;
     let norm = backbone.norm("deberta.encoder.LayerNorm", config.hidden_size, config.layer_norm_eps)?;
     positions.rows_mut().for_each(|row| normalize(row, &norm));
     let mut shard = Shard::default();
-    shard.halves("positions".into(), &shape, &positions.values);
+    shard.coded("positions", &positions, 8);
     Ok(shard)
 }
 

@@ -20,8 +20,9 @@ pub struct Positions {
 }
 
 impl Positions {
+    /// A row of `projected` is a bucket's query and key.
     pub fn new(projected: &Matrix) -> Self {
-        let (hidden, mut rows) = (projected.columns / 3, Pairs::default());
+        let (hidden, mut rows) = (projected.columns / 2, Pairs::default());
         let [queries, keys] = [0, hidden].map(|first| {
             rows.left(Panel { values: &projected.values[first..], width: hidden, ..Panel::whole(projected) });
             let mut columns = Pairs::default();

@@ -9,8 +9,9 @@ use wide::f32x4;
 /// Tokens that share one sweep over the weights. Their quads stay in the cache meanwhile.
 const BLOCK: usize = 8 * ROWS;
 
-pub fn linear(x: &Matrix, weights: &PackedLinear, activation: Activation) -> Matrix {
-    let (steps, outputs) = (x.columns / 4, weights.bias.len());
+/// Gives the first `outputs`.
+pub fn linear(x: &Matrix, weights: &PackedLinear, outputs: usize, activation: Activation) -> Matrix {
+    let steps = x.columns / 4;
     let mut y = Matrix::zeros(x.height(), outputs);
     let mut tiles = vec![TokenStep::default(); BLOCK / ROWS * steps];
     let (mut scales, mut even) = (Vec::with_capacity(BLOCK), vec![0.0; x.columns]);
@@ -33,8 +34,8 @@ pub fn linear(x: &Matrix, weights: &PackedLinear, activation: Activation) -> Mat
 /// Not inlined, so that a JavaScript engine swaps in optimized code after a few blocks and not after a whole layer.
 #[inline(never)]
 fn multiply_block(tiles: &[TokenStep], scales: &[TokenScale], weights: &PackedLinear, out: &mut [f32]) {
-    let (steps, outputs) = (tiles.len() / (BLOCK / ROWS), weights.bias.len());
-    for (index, panel) in weights.panels.chunks_exact(steps).enumerate() {
+    let (steps, outputs) = (tiles.len() / (BLOCK / ROWS), out.len() / scales.len());
+    for (index, panel) in weights.panels.chunks_exact(steps).take(outputs / COLUMNS).enumerate() {
         let tiles = tiles.chunks_exact(steps).zip(scales.chunks(ROWS)).zip(out.chunks_mut(ROWS * outputs));
         for ((tile, scales), out) in tiles {
             let sums = kernel::multiply(tile, panel);

@@ -36,8 +36,8 @@ impl Backend for Cpu {
         weights.clone()
     }
 
-    fn load_positions(&self, projected: Matrix) -> Self::Positions {
-        attention::Positions::new(&projected)
+    fn load_positions(&self, embeddings: &Matrix, project: &Self::Linear) -> Self::Positions {
+        attention::Positions::new(&gemm::linear(embeddings, project, 2 * embeddings.columns, Activation::None))
     }
 
     fn upload(&self, rows: Matrix) -> Matrix {
@@ -53,7 +53,7 @@ impl Backend for Cpu {
     }
 
     fn linear(&self, x: &Matrix, weights: &Self::Linear, activation: Activation) -> Matrix {
-        gemm::linear(x, weights, activation)
+        gemm::linear(x, weights, weights.bias.len(), activation)
     }
 
     fn attention(&self, projected: &Matrix, positions: &Self::Positions, layout: &Layout, queries: Queries) -> Matrix {

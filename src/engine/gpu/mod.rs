@@ -104,8 +104,8 @@ impl Backend for Gpu {
         GpuNorm { affine: self.buffer(&[&weights.scale[..], &weights.shift].concat()), epsilon: weights.epsilon }
     }
 
-    fn load_positions(&self, projected: Tensor) -> Tensor {
-        projected
+    fn load_positions(&self, embeddings: &Tensor, project: &GpuLinear) -> Tensor {
+        self.linear(embeddings, project, Activation::None)
     }
 
     fn upload(&self, rows: Matrix) -> Tensor {
