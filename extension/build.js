@@ -61,7 +61,7 @@ for (const [browser, manifest] of Object.entries(MANIFESTS)) {
   cpSync(at("../www/style.css"), join(out, "style.css"));
   cpSync(at("../pkg/dist"), join(out, "dubito"), {
     recursive: true,
-    filter: (path) => !/(\.d\.ts|\b(cli|page|embed\.js|sample-pages\.json))$/.test(path),
+    filter: (path) => !/(\.d\.ts|\b(cli|edge|page|embed\.js|fast\.js|sample-pages\.json))$/.test(path),
   });
   const shared = {
     bundle: true,

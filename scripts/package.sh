@@ -47,6 +47,8 @@ build_package() {
   npx tsc -p pkg
   cp pkg/sample-pages.json NOTICE pkg/dist/
   chmod +x pkg/dist/cli/main.js
+  # Last: scripts/prepare.js takes it for the sign of a finished build.
+  node scripts/pack-module.js pkg/dist/models fast
 }
 
 build_site() {

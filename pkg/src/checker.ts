@@ -1,9 +1,9 @@
 import { chooseBuilds } from "./device.js";
 import type { Build, Calls } from "./engine.js";
-import { DubitoError, type ErrorCode, unlessAborted } from "./errors.js";
+import { DubitoError, type ErrorCode, reason, unlessAborted } from "./errors.js";
 import { checkArguments, checkCheckerOptions, copyTexts, toUrl } from "./options.js";
-import { PackStore } from "./pack-store.js";
-import { currentPlatform } from "./platform.js";
+import { type PackFiles, PackStore } from "./pack-store.js";
+import { currentPlatform, type Platform, packageFolder } from "./platform.js";
 import { Session, type Surroundings } from "./session.js";
 import type {
   Checker,
@@ -83,13 +83,13 @@ class SessionChecker implements Checker {
   async extract(text: string, options: ExtractOptions = {}): Promise<Fact[]> {
     checkArguments("extract", { text }, options);
     const { subject, properties, signal } = options;
-    return this.#call("extract", { text, subject, properties }, signal);
+    return this.#call("extract", { text, subject, properties: properties && [...properties] }, signal);
   }
 
   async extractPage(title: string, options: ExtractPageOptions = {}): Promise<PageFacts> {
     checkArguments("extractPage", { title }, options);
     const { properties, audit = false, signal } = options;
-    return this.#call("extractPage", { title, properties, audit }, signal);
+    return this.#call("extractPage", { title, properties: properties && [...properties], audit }, signal);
   }
 
   async compare(text: string, hypothesis: string, options: CompareOptions = {}): Promise<Comparison> {
@@ -131,25 +131,51 @@ class SessionChecker implements Checker {
   }
 }
 
+const GET_ACCURATE =
+  'The accurate pack is a package of its own. Install dubito-accurate, and in a page add `import "dubito-accurate"`.';
+
+/** The module that scripts/pack-module.js writes for a pack lists its files here, when it is imported. */
+const imported = (quality: string): PackFiles | undefined =>
+  Reflect.get(globalThis, Symbol.for(`dubito.pack.${quality}`));
+
+/** The caller's folder of packs, or else a pack that was imported, or else the package's own folder. */
+async function findPack({ models, quality = "fast" }: CheckerOptions, platform: Platform): Promise<URL | PackFiles> {
+  if (models) {
+    const folder = platform.locate("models", models);
+    return new URL(`${folder.pathname.replace(/\/$/, "")}/${quality}/`, folder);
+  }
+  const home = packageFolder();
+  if (quality === "accurate") await platform.importOptional?.("dubito-accurate");
+  else if (!home) {
+    await import("./models/fast.js").catch((thrown: unknown) => {
+      throw new DubitoError("pack-unavailable", `Could not load the model pack's list of files: ${reason(thrown)}`);
+    });
+  }
+  const pack = imported(quality) ?? (home && new URL(`models/${quality}/`, home));
+  if (!pack) throw new DubitoError("pack-unavailable", GET_ACCURATE);
+  return pack;
+}
+
+/** @internal */
 export async function surroundingsFor(options: CheckerOptions): Promise<Surroundings> {
   const platform = await currentPlatform();
-  const { wiki, pages, contact, quality = "fast", onProgress } = options;
+  const { wiki, pages, contact, quality, models, onProgress } = options;
   const fetch = options.fetch ?? ((url, init) => globalThis.fetch(url, init));
-  const models = options.models ? platform.locate("models", options.models) : new URL("models", import.meta.url);
-  const folder = new URL(`${models.pathname.replace(/\/$/, "")}/${quality}/`, models);
+  const pack = await findPack(options, platform);
+  const advice = quality === "accurate" && !models && pack instanceof URL ? GET_ACCURATE : undefined;
   const settings = {
     wiki: wiki && toUrl("wiki", wiki).href,
     pages: copyTexts(pages),
     contact,
     inBrowser: platform.inBrowser,
   };
-  return { platform, settings, fetch, store: new PackStore(folder, platform, fetch, onProgress) };
+  return { platform, settings, fetch, store: new PackStore(pack, platform, fetch, onProgress, advice) };
 }
 
 /** Loads the models, in a worker. Rejects with a `DubitoError`. */
 export async function createChecker(options: CheckerOptions = {}): Promise<Checker> {
   checkCheckerOptions(options);
-  const surroundings = await surroundingsFor(options);
+  const surroundings = await unlessAborted(options.signal, () => surroundingsFor(options));
   const { first, fallback } = await unlessAborted(options.signal, () => chooseBuilds(options.device ?? "auto"));
   const checker = new SessionChecker(surroundings, first, fallback);
   try {

@@ -4,6 +4,7 @@ import { DubitoError, fromPlain, reason, toPlain } from "./errors.js";
 import { button } from "./page/dom.js";
 import { Highlighter, type HighlightOptions, type Marked } from "./page/highlighter.js";
 import { Overlay } from "./page/overlay.js";
+import { packageFolder } from "./platform.js";
 import type { CheckerOptions } from "./types.js";
 
 const DISMISSED = "dubito-dismissed";
@@ -124,7 +125,8 @@ async function fromScript({ dataset }: HTMLScriptElement): Promise<void> {
 
 // A module has no `currentScript`, and a CDN may have redirected it.
 const scripts = [...(globalThis.document?.querySelectorAll<HTMLScriptElement>("script[type=module][src]") ?? [])];
+const home = packageFolder()?.href;
 const own = scripts.find(
-  ({ src, dataset }) => src === import.meta.url || ("check" in dataset && /\/embed\.js\b/.test(src)),
+  ({ src, dataset }) => /\/embed\.js\b/.test(src) && ("check" in dataset || new URL(".", src).href === home),
 );
 if (own) fromScript(own).catch((thrown: unknown) => announce(failure(thrown)));

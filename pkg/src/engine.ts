@@ -116,6 +116,10 @@ export async function instantiate(
     const { memory } = await bindings.default({ module_or_path: (await platform.readFile?.(url)) ?? url });
     return { ...bindings, memory };
   } catch (thrown) {
-    throw new DubitoError("engine-unavailable", `Dubito's WebAssembly did not load: ${reason(thrown)}`);
+    // Chromium's own message suggests 'unsafe-eval', which allows far more.
+    const why = /unsafe-eval|\bCSP\b/.test(reason(thrown))
+      ? "the Content Security Policy's `script-src` needs 'wasm-unsafe-eval'."
+      : reason(thrown);
+    throw new DubitoError("engine-unavailable", `Dubito's WebAssembly did not load: ${why}`);
   }
 }

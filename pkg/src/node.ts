@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { setImmediate } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { parentPort, Worker } from "node:worker_threads";
+import { DubitoError, reason } from "./errors.js";
 import { toUrl } from "./options.js";
 import type { Platform } from "./platform.js";
 
@@ -27,4 +28,8 @@ export const node: Platform = {
   locate: (name, location) =>
     location instanceof URL || /^(https?|file):/i.test(location) ? toUrl(name, location) : pathToFileURL(location),
   readFile: (url) => readFile(url),
+  importOptional: (name) =>
+    import(/* webpackIgnore: true */ /* @vite-ignore */ name).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== "ERR_MODULE_NOT_FOUND") throw new DubitoError("pack-damaged", `${name}: ${reason(error)}`);
+    }),
 };

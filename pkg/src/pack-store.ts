@@ -1,6 +1,6 @@
 // Fetches a pack's files and keeps them in the browser's cache. Rust checks each one, and says which to keep.
 import type { Bytes, Entry } from "./engine.js";
-import { DubitoError, reason } from "./errors.js";
+import { DubitoError, reason, unlessAborted } from "./errors.js";
 import { type Fetch, readBody } from "./network.js";
 import type { Platform } from "./platform.js";
 import type { Progress } from "./types.js";
@@ -9,18 +9,45 @@ const CACHE = "dubito-packs";
 const MANIFEST: Entry = { file: "manifest.json", bytes: 1 << 20 };
 /** A slow download may take as long as it needs, but not a silent one. */
 const STALL_SECONDS = 30;
+const CACHE_MILLISECONDS = 10_000;
+
+/** A pack that has no folder, since a bundler may have renamed its files or made `data:` URLs of them. */
+export interface PackFiles {
+  quality: string;
+  /** By the names in the manifest. */
+  urls: Record<string, URL>;
+}
+
+/** Not by `fetch`, which a page's `connect-src` would have to allow. */
+function inlined({ href }: URL): Bytes | undefined {
+  const header = /^data:[^,]*;base64,/.exec(href)?.[0];
+  return header ? Uint8Array.from(atob(href.slice(header.length)), (byte) => byte.charCodeAt(0)) : undefined;
+}
 
 export class PackStore {
+  /** Each file is cached as if it were here, under its name in the manifest. */
   readonly #folder: URL;
+  readonly #urls: PackFiles["urls"] | undefined;
+  readonly #advice: string | undefined;
   readonly #platform: Platform;
   readonly #fetch: Fetch;
   #onProgress: ((progress: Progress) => void) | undefined;
   #manifest: Bytes | undefined;
   #files: Entry[] = [];
+  #cacheHangs = false;
   readonly #loaded = new Map<string, number>();
 
-  constructor(folder: URL, platform: Platform, fetch: Fetch, onProgress?: (progress: Progress) => void) {
-    this.#folder = folder;
+  /** `advice` says what to do when the pack is not there at all. */
+  constructor(
+    pack: URL | PackFiles,
+    platform: Platform,
+    fetch: Fetch,
+    onProgress?: (progress: Progress) => void,
+    advice?: string,
+  ) {
+    this.#folder = "urls" in pack ? new URL(`https://dubito.invalid/${pack.quality}/`) : pack;
+    this.#urls = "urls" in pack ? pack.urls : undefined;
+    this.#advice = advice;
     this.#platform = platform;
     this.#fetch = fetch;
     this.#onProgress = onProgress;
@@ -32,7 +59,8 @@ export class PackStore {
       this.#manifest = await this.#read(MANIFEST, { signal, cache: "no-cache" });
     } catch (error) {
       this.#manifest = await this.cached(MANIFEST);
-      if (!this.#manifest) throw error;
+      if (this.#manifest) return this.#manifest;
+      throw this.#advice ? new DubitoError("pack-unavailable", `${reason(error)}. ${this.#advice}`) : error;
     }
     return this.#manifest;
   }
@@ -60,7 +88,6 @@ export class PackStore {
   /** The pack has loaded, so the files of the one before it can go. */
   async finish(): Promise<void> {
     this.#onProgress = undefined;
-    if (this.#manifest) await this.keep(MANIFEST.file, this.#manifest);
     const current = new Set([MANIFEST, ...this.#files].map(({ file }) => this.#url(file).href));
     await this.#withCache(async (cache) => {
       const old = (await cache.keys()).filter(
@@ -68,17 +95,22 @@ export class PackStore {
       );
       await Promise.all(old.map((request) => cache.delete(request)));
     });
+    // Last, since a full cache may only now have room for it.
+    if (this.#manifest) await this.keep(MANIFEST.file, this.#manifest);
   }
 
   #url(file: string): URL {
     return new URL(file, this.#folder);
   }
 
-  /** The cache may be absent, forbidden or full. The pack then loads without it. */
+  /** The cache may be absent, forbidden, full or stuck. The pack then loads without it. */
   async #withCache<T>(use: (cache: Cache) => Promise<T>): Promise<T | undefined> {
+    if (this.#cacheHangs || !("caches" in globalThis)) return undefined;
+    const patience = AbortSignal.timeout(CACHE_MILLISECONDS);
     try {
-      return await use(await caches.open(CACHE));
+      return await unlessAborted(patience, async () => use(await caches.open(CACHE)));
     } catch {
+      this.#cacheHangs ||= patience.aborted;
       return undefined;
     }
   }
@@ -88,25 +120,30 @@ export class PackStore {
     init: RequestInit & { signal: AbortSignal },
     onChunk?: (loaded: number) => void,
   ): Promise<Bytes> {
-    const url = this.#url(entry.file);
+    const url = this.#urls ? this.#urls[entry.file] : this.#url(entry.file);
+    if (!url) throw new DubitoError("pack-unavailable", `The app was built with a pack that has no ${entry.file}.`);
     const controller = new AbortController();
     init.signal.addEventListener("abort", () => controller.abort());
     const watch = (): ReturnType<typeof setTimeout> =>
       setTimeout(() => controller.abort(new Error(`nothing arrived for ${STALL_SECONDS} s`)), STALL_SECONDS * 1000);
     let stall = watch();
     try {
-      if (url.protocol === "file:" && this.#platform.readFile) {
-        const bytes = await this.#platform.readFile(url);
-        onChunk?.(bytes.length);
-        return bytes;
+      const local = url.protocol === "file:" ? await this.#platform.readFile?.(url) : inlined(url);
+      if (local) {
+        onChunk?.(local.length);
+        return local;
       }
       const fetch = this.#fetch;
-      const response = await fetch(url.href, { ...init, signal: controller.signal });
-      if (!response.ok) throw new Error(`HTTP ${response.status}`);
-      return await readBody(response, entry.bytes, (loaded) => {
-        clearTimeout(stall);
-        stall = watch();
-        onChunk?.(loaded);
+      // The caller's `fetch` may ignore the signal.
+      return await unlessAborted(controller.signal, async () => {
+        const response = await fetch(url.href, { ...init, signal: controller.signal });
+        if (!response.ok) throw new Error(`HTTP ${response.status}`);
+        return readBody(response, entry.bytes, (loaded) => {
+          controller.signal.throwIfAborted();
+          clearTimeout(stall);
+          stall = watch();
+          onChunk?.(loaded);
+        });
       });
     } catch (thrown) {
       controller.abort();

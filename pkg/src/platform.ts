@@ -20,6 +20,8 @@ export interface Platform {
   locate(name: string, location: string | URL): URL;
   /** Reads a `file:` URL. */
   readFile?(url: URL): Promise<Uint8Array<ArrayBuffer>>;
+  /** Imports a package, if it is installed. */
+  importOptional?(name: string): Promise<void>;
 }
 
 interface Messenger {
@@ -36,13 +38,23 @@ function portOf(messenger: Messenger): Port {
   };
 }
 
+/**
+ * Where the package's files are, unless a bundler has moved and renamed them. `import.meta.url` alone does not tell:
+ * Vite makes it the app's own script, and webpack a path on the machine that built it.
+ */
+export function packageFolder(): URL | undefined {
+  const known = new URL("./models/fast/manifest.json", import.meta.url);
+  return known.pathname.endsWith("/models/fast/manifest.json") ? new URL("../..", known) : undefined;
+}
+
 function startWorker(): Worker {
-  // Bundlers look for exactly this expression.
-  if (new URL(import.meta.url).origin === location.origin) {
+  const folder = packageFolder();
+  if (!folder || folder.origin === location.origin) {
+    // Bundlers look for exactly this expression.
     return new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
   }
   // A worker's script must be of the page's origin, but what it imports need not be.
-  const script = `import ${JSON.stringify(new URL("./worker.js", import.meta.url).href)};`;
+  const script = `import ${JSON.stringify(new URL("worker.js", folder).href)};`;
   const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
   const worker = new Worker(url, { type: "module" });
   worker.addEventListener("message", () => URL.revokeObjectURL(url), { once: true });
@@ -55,7 +67,7 @@ const browser: Platform = {
     const worker = startWorker();
     worker.onerror = (event) => {
       event.preventDefault();
-      onCrash(event.message || "its worker script did not load");
+      onCrash(event.message || "its worker script is missing, or the page's `worker-src` forbids it");
     };
     return { ...portOf(worker), hold() {}, terminate: () => worker.terminate() };
   },

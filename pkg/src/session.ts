@@ -23,6 +23,10 @@ export interface Surroundings {
   fetch: Fetch;
 }
 
+const BEAT_SECONDS = 5;
+/** Far longer than any one computation. Beats are counted, and not time, which also passes while a page is frozen. */
+const MOST_SILENT_BEATS = 12;
+
 export class Session {
   readonly build: Build;
   readonly ready: Promise<void>;
@@ -30,6 +34,8 @@ export class Session {
   readonly #channel: Channel<WorkerMethods>;
   #calls = 0;
   #started = false;
+  #heartbeat: ReturnType<typeof setInterval> | undefined;
+  #silentBeats = 0;
 
   constructor(build: Build, { platform, settings, store, fetch }: Surroundings) {
     this.build = build;
@@ -69,8 +75,15 @@ export class Session {
     signal?: AbortSignal,
   ): Promise<Awaited<ReturnType<WorkerMethods[Name]>>> {
     this.#thread.hold(++this.#calls > 0);
+    this.#watch();
     try {
       return await this.#channel.call(name, argument, signal);
+    } catch (error) {
+      if (this.closed || !(error instanceof DubitoError) || error.code !== "internal") throw error;
+      // After a trap, the wasm's memory is in no state to give verdicts from.
+      const crash = this.#crash(error.message);
+      this.close(crash);
+      throw crash;
     } finally {
       this.#thread.hold(--this.#calls > 0);
     }
@@ -80,6 +93,32 @@ export class Session {
     if (this.closed) return;
     this.#channel.close(error);
     this.#thread.terminate();
+    clearInterval(this.#heartbeat);
+  }
+
+  /** No event tells of a worker that is stuck, nor in a browser of one that has ended. */
+  #watch(): void {
+    if (this.#heartbeat || this.closed) return;
+    this.#heartbeat = setInterval(() => this.#beat(), BEAT_SECONDS * 1000);
+    // In Node, only the thread decides whether the process lives on.
+    this.#heartbeat.unref?.();
+  }
+
+  #beat(): void {
+    if (this.#silentBeats === MOST_SILENT_BEATS) {
+      this.close(this.#crash(`its worker gave no answer for ${MOST_SILENT_BEATS * BEAT_SECONDS} s`));
+    } else if (this.#silentBeats > 0) {
+      this.#silentBeats++;
+    } else if (this.#calls > 0) {
+      this.#silentBeats = 1;
+      const answered = (): void => {
+        this.#silentBeats = 0;
+      };
+      this.#channel.call("ping", undefined).then(answered, answered);
+    } else {
+      clearInterval(this.#heartbeat);
+      this.#heartbeat = undefined;
+    }
   }
 
   #crash(why: string): DubitoError {

@@ -21,7 +21,7 @@ export interface CheckerOptions {
   wiki?: string | URL | undefined;
   /** Your own documents, in place of a wiki. No request is made for evidence. */
   pages?: readonly Page[] | undefined;
-  /** Which pack in `models` to load. `accurate` adds a larger model to `fast`, the default, for doubtful claims. */
+  /** `accurate`, from the package `dubito-accurate`, adds a larger model to `fast`, the default, for doubtful claims. */
   quality?: "fast" | "accurate" | undefined;
   /** `auto`, the default, takes a hardware GPU if one works, and the CPU otherwise. */
   device?: "auto" | Device | undefined;

@@ -17,6 +17,8 @@ import type { Finding, Stages } from "./types.js";
 
 export interface WorkerMethods extends CallMethods {
   start(argument: { build: Build; settings: Settings }): Promise<void>;
+  /** Answers once the wasm has loaded, so that a download of it that stalls counts as silence too. */
+  ping(argument: undefined): Promise<void>;
   /** Starts on a text, under an id that the caller chooses. */
   open(argument: { id: number; query: TextQuery }): void;
   next(id: number, signal: AbortSignal): Promise<Finding | undefined>;
@@ -33,6 +35,7 @@ function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
 
 function serve(platform: Platform): void {
   let engine: Engine;
+  let loading: ReturnType<typeof instantiate> | undefined;
   let memory: WebAssembly.Memory;
   const checks = new Map<number, Check>();
   const withMemory = <T extends object | undefined>(result: T): T => {
@@ -52,10 +55,12 @@ function serve(platform: Platform): void {
   };
   const methods: WorkerMethods = {
     async start({ build, settings }) {
-      const wasm = await instantiate(build, platform);
+      loading = instantiate(build, platform);
+      const wasm = await loading;
       memory = wasm.memory;
       engine = await wasm.Engine.create(settings, host);
     },
+    ping: async () => void (await loading),
     verify: (query, signal) => engine.verify(query, signal).then(withMemory),
     extract: (query, signal) => engine.extract(query, signal),
     extractPage: (query, signal) => engine.extractPage(query, signal),

@@ -1,0 +1,2 @@
+// The module that scripts/pack-module.js writes to dist/models.
+export {};
