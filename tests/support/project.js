@@ -8,7 +8,7 @@ import { FALSE_CLAIM } from "./contract.js";
 
 /** Under `npm test`, npm's own variables would point a child npm at the checkout. */
 const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(npm_(command|config_local_prefix)|NODE_TEST_CONTEXT)$/.test(name)),
+  Object.entries(process.env).filter(([name]) => !/^(npm_config_local_prefix|NODE_TEST_CONTEXT)$/.test(name)),
 );
 
 export class Project {

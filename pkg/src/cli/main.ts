@@ -25,7 +25,7 @@ Options of all but pairs:
       --sample         the sample pages in place of a wiki; needs no network
       --contact TEXT   your e-mail address or URL. Without it Wikipedia allows 10 requests a minute
       --models DIR     a folder or URL of model packs
-      --quality NAME   the pack to use (default: fast)
+      --quality NAME   fast (the default), or accurate, from the package dubito-accurate
       --device NAME    auto, cpu or webgpu (default: auto)
   -h, --help
   -v, --version`;
