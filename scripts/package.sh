@@ -45,6 +45,7 @@ build_package() {
   build_wasm webgpu webgpu --features webgpu
   step "Building the package"
   npx tsc -p pkg
+  wrap_bindings
   cp pkg/sample-pages.json NOTICE pkg/dist/
   chmod +x pkg/dist/cli/main.js
   # Last: scripts/prepare.js takes it for the sign of a finished build.

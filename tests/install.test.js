@@ -121,6 +121,17 @@ describe("with dubito alone", () => {
     assert.match(stderr, /Install dubito-accurate/);
   });
 
+  test("the HTTP handler finds its wasm and its pack", async () => {
+    const body = JSON.stringify({ claim: FALSE_CLAIM, evidence: PAGES });
+    project.write({
+      "handler.js": `import { createHandler } from "dubito/edge";
+        const handle = createHandler({ open: true, wiki: "${site.origin}/api.php" });
+        const init = { method: "POST", headers: { "Content-Type": "application/json" }, body: ${JSON.stringify(body)} };
+        console.log(await (await handle(new Request("http://127.0.0.1/v1/verify", init))).text());`,
+    });
+    assert.match(await project.run(process.execPath, "handler.js"), /"verdict":"refuted"/);
+  });
+
   test("a plain script tag underlines a page", async () => {
     const tag = '<script type="module" src="node_modules/dubito/pkg/dist/embed.js" data-pages="pages.json"></script>';
     project.write({ "plain.html": pageWith(tag), "pages.json": JSON.stringify(PAGES) });
@@ -172,6 +183,7 @@ describe("with dubito alone", () => {
 
   test("the types hold in a strict project without Node's", async () => {
     const source = `import { createChecker, DubitoError, type Verdict } from "dubito";
+      export { createHandler } from "dubito/edge";
       export { embed } from "dubito/embed";
       export { Highlighter } from "dubito/page";
       export const verdict: Verdict = (await (await createChecker()).verify("A claim")).verdict;
