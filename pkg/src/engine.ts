@@ -57,6 +57,8 @@ export interface WikiResponse {
   /** Seconds. */
   retryAfter: number | undefined;
   body: Uint8Array;
+  /** It came from a cache, and cost the wiki nothing. */
+  cached?: boolean;
 }
 
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -77,6 +79,9 @@ export type Job = "selector" | "verifier" | "second" | "extractor";
 
 export interface Engine extends CallMethods {
   check(query: TextQuery): Check;
+  /** Another engine over the same loaded models. */
+  fork(): Engine;
+  free(): void;
   run(job: Job, sequences: number[][]): Promise<{ pooled: number[]; logits: number[] }[]>;
 }
 
@@ -111,6 +116,10 @@ export async function instantiate(
     const { memory } = await bindings.default({ module_or_path: (await platform.readFile?.(url)) ?? url });
     return { ...bindings, memory };
   } catch (thrown) {
-    throw new DubitoError("engine-unavailable", `Dubito's WebAssembly did not load: ${reason(thrown)}`);
+    // Chromium's own message suggests 'unsafe-eval', which allows far more.
+    const why = /unsafe-eval|\bCSP\b/.test(reason(thrown))
+      ? "the Content Security Policy's `script-src` needs 'wasm-unsafe-eval'."
+      : reason(thrown);
+    throw new DubitoError("engine-unavailable", `Dubito's WebAssembly did not load: ${why}`);
   }
 }
