@@ -61,7 +61,7 @@ def main() -> None:
             return (x @ from_json(weights, list(readings))).softmax(-1)
 
         whole = read(reader, KEPT)
-        counts = range(1, len(best) if whole[-1].sigmoid() >= HOPELESS_BELOW else 0)
+        counts = [n for n in range(1, len(best)) if whole[-1].sigmoid() >= (STOP_FROM if n > 1 else HOPELESS_BELOW)]
         judged = next((logits for n in counts if (logits := read(reader, n))[-1].sigmoid() >= STOP_FROM), whole)
         scores = combine(calibration["weights"], judged=judged, all=whole)
         if (again := calibration.get("second")) and is_unsure(scores, again["sure_from"]):

@@ -148,7 +148,7 @@ impl Stages {
             .iter()
             .map(|Ranked { sentence, relevance }| RankedEvidence { sentence: sentence.into(), relevance: *relevance });
         let readings = |judgement: &Judgement| Readings {
-            sentences: case.best().len(),
+            sentences: judgement.all,
             judged: judgement.of_kept(),
             all: judgement.of_all,
             prefixes: judgement.of_prefixes.clone(),

@@ -92,16 +92,18 @@ impl<B: Backend, S: Store> Models<B, S> {
         self.clock.pause().await;
         let lengths: Vec<usize> = batch.iter().map(Vec::len).collect();
         let vectors = model.encoder.encode(&self.backend, embeddings.embed(&batch.concat())?, &lengths).await?;
-        // A layer norm never gives all zeros: that is a buffer which no shader wrote to.
-        if vectors.rows().any(|row| row.iter().any(|x| !x.is_finite()) || row.iter().all(|&x| x == 0.0)) {
-            return Err(ErrorKind::DeviceFailed.because("The device gave no usable result."));
-        }
         let mut rows = vectors.rows();
         let output = |length: usize| {
             let own: Vec<&[f32]> = rows.by_ref().take(if job == Job::Extractor { length } else { 1 }).collect();
             Output { pooled: own[0].to_vec(), logits: own.iter().flat_map(|row| model.head.logits(row)).collect() }
         };
-        Ok(lengths.into_iter().map(output).collect())
+        let outputs: Vec<Output> = lengths.into_iter().map(output).collect();
+        // A layer norm never gives all zeros: that is a buffer which no shader wrote to.
+        let is_sound = |row: &[f32]| row.iter().all(|x| x.is_finite()) && row.iter().any(|&x| x != 0.0);
+        if !vectors.rows().all(is_sound) || outputs.iter().flat_map(|output| &output.logits).any(|x| !x.is_finite()) {
+            return Err(ErrorKind::DeviceFailed.because("The device gave no usable result."));
+        }
+        Ok(outputs)
     }
 
     async fn reading(&self, job: Job, claim: &str, evidence: &[Sentence]) -> Result<Reading> {

@@ -20,7 +20,7 @@ pub use case::Case;
 pub use correct::{Swap, correct};
 pub use hop::Hop;
 pub use index::Index;
-pub use judge::{Judgement, judge};
+pub use judge::Judgement;
 pub use retrieve::{Leads, retrieve};
 pub use screen::{Screening, screen};
 pub use select::{KEPT, Ranked, SHORTLIST, select};

@@ -1,6 +1,6 @@
 //! A first look at a claim, for a fraction of what the stages cost. It may support a claim, or raise a suspicion.
 
-use super::{Judgement, Reader, Reading, Scores, Sentence, select};
+use super::{Judgement, Reader, Scores, Sentence, select};
 use crate::error::Result;
 
 /// From this, the sentence that shares most words with the claim is all that is read.
@@ -18,8 +18,7 @@ pub struct Screening {
 /// `candidates` are few, and the likeliest comes first.
 pub async fn screen(reader: &impl Reader, claim: &str, candidates: Vec<Sentence>) -> Result<Screening> {
     let read = async |evidence: Vec<Sentence>| {
-        let of_all: Reading = reader.read(claim, &evidence).await?;
-        let judgement = Judgement { kept: evidence.len(), of_prefixes: Vec::new(), of_all };
+        let judgement = Judgement::of_all(evidence.len(), reader.read(claim, &evidence).await?);
         Ok(Screening { scores: reader.calibration().weights.combine(&judgement, None), evidence })
     };
     let Some(likeliest) = candidates.first() else {
