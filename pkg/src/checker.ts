@@ -25,6 +25,10 @@ import type {
 /** Failures that another build of the engine may not have. */
 const BUILD_FAILURES: ErrorCode[] = ["engine-unavailable", "device-unavailable", "device-failed"];
 
+/** From these sizes, a text or a feed takes longer than another worker takes to start. */
+const LONG_TEXT = 3000;
+const LONG_FEED = 20;
+
 /** Keeps a session alive: one that crashed is replaced at the next call, and a failed GPU by the CPU at once. */
 class SessionChecker implements Checker {
   readonly #surroundings: Surroundings;
@@ -63,6 +67,7 @@ class SessionChecker implements Checker {
         opened = session;
         await session.call("open", { id, query });
       }
+      if (Math.min(query.to ?? text.length, text.length) - query.from >= LONG_TEXT) session.getHelp();
       return session.call("next", id, signal);
     };
     const close = (): void => void opened?.call("close", id).catch(() => {});
@@ -100,12 +105,20 @@ class SessionChecker implements Checker {
   async conflicts(given: readonly string[], options: { signal?: AbortSignal | undefined } = {}): Promise<Conflict[]> {
     checkArguments("conflicts", { posts: given }, options);
     const posts = [...given];
-    const found = await this.#call("conflicts", { posts }, options.signal);
+    const found = await this.#call("conflicts", { posts }, options.signal, posts.length >= LONG_FEED);
     return found.map(({ a, b, score }) => ({ a, b, posts: [posts[a] as string, posts[b] as string], score }));
   }
 
-  #call<Name extends keyof Calls>(name: Name, query: Calls[Name][0], signal?: AbortSignal): Promise<Calls[Name][1]> {
-    const call = (session: Session) => session.call(name, query as never, signal) as Promise<Calls[Name][1]>;
+  #call<Name extends keyof Calls>(
+    name: Name,
+    query: Calls[Name][0],
+    signal?: AbortSignal,
+    isLong = false,
+  ): Promise<Calls[Name][1]> {
+    const call = (session: Session): Promise<Calls[Name][1]> => {
+      if (isLong) session.getHelp();
+      return session.call(name, query as never, signal) as Promise<Calls[Name][1]>;
+    };
     return unlessAborted(signal, () => this.withSession(call));
   }
 
@@ -159,7 +172,7 @@ async function findPack({ models, quality = "fast" }: CheckerOptions, platform: 
 /** @internal */
 export async function surroundingsFor(options: CheckerOptions): Promise<Surroundings> {
   const platform = await currentPlatform();
-  const { wiki, pages, contact, quality, models, onProgress } = options;
+  const { wiki, pages, contact, quality, models, workers, onProgress } = options;
   const fetch = options.fetch ?? ((url, init) => globalThis.fetch(url, init));
   const pack = await findPack(options, platform);
   const advice = quality === "accurate" && !models && pack instanceof URL ? GET_ACCURATE : undefined;
@@ -169,7 +182,7 @@ export async function surroundingsFor(options: CheckerOptions): Promise<Surround
     contact,
     inBrowser: platform.inBrowser,
   };
-  return { platform, settings, fetch, store: new PackStore(pack, platform, fetch, onProgress, advice) };
+  return { platform, settings, fetch, workers, store: new PackStore(pack, platform, fetch, onProgress, advice) };
 }
 
 /** Loads the models, in a worker. Rejects with a `DubitoError`. */

@@ -77,12 +77,24 @@ export interface Host {
 
 export type Job = "selector" | "verifier" | "second" | "extractor";
 
+export interface Batch {
+  job: Job;
+  sequences: number[][];
+}
+
+export interface Output {
+  pooled: number[];
+  logits: number[];
+}
+
 export interface Engine extends CallMethods {
   check(query: TextQuery): Check;
   /** Another engine over the same loaded models. */
   fork(): Engine;
   free(): void;
-  run(job: Job, sequences: number[][]): Promise<{ pooled: number[]; logits: number[] }[]>;
+  run(job: Job, sequences: number[][]): Promise<Output[]>;
+  /** Shares the models' work with `count` other engines from now on. */
+  enlist(pool: { count: number; run: Engine["run"] }): void;
 }
 
 export interface NamedText {

@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { parentPort, Worker } from "node:worker_threads";
@@ -8,6 +9,7 @@ import type { Platform } from "./platform.js";
 
 export const node: Platform = {
   inBrowser: false,
+  cores: availableParallelism,
   spawn(onCrash) {
     // The program's own flags, such as --input-type, may not suit a worker.
     const worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });

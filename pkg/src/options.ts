@@ -47,6 +47,10 @@ const CHECKER: Record<keyof CheckerOptions, Rule> = {
   pages: texts("{ title, text, url? }", ["title", "text"]),
   quality: oneOf("fast", "accurate"),
   device: oneOf("auto", "cpu", "webgpu"),
+  workers: rule(
+    "a whole number from 1 to 16",
+    (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= 16,
+  ),
   models: location,
   contact: ofType("string"),
   fetch: ofType("function"),

@@ -24,6 +24,8 @@ function inlined({ href }: URL): Bytes | undefined {
   return header ? Uint8Array.from(atob(href.slice(header.length)), (byte) => byte.charCodeAt(0)) : undefined;
 }
 
+export type Store = Pick<PackStore, keyof PackStore>;
+
 export class PackStore {
   /** Each file is cached as if it were here, under its name in the manifest. */
   readonly #folder: URL;
@@ -99,6 +101,26 @@ export class PackStore {
     if (this.#manifest) await this.keep(MANIFEST.file, this.#manifest);
   }
 
+  /** For a further worker: the very pack that has loaded, as long as it need not cross the network again. */
+  again(): Store {
+    const refuse = (): Promise<never> =>
+      Promise.reject(new DubitoError("pack-unavailable", "The pack is not at hand."));
+    const isRemote = ({ file }: Entry): boolean => /^https?:$/.test(this.#source(file)?.protocol ?? "");
+    return {
+      manifest: async () => this.#manifest ?? refuse(),
+      opened() {},
+      cached: (entry) => this.cached(entry),
+      download: (entry, signal) => (isRemote(entry) ? refuse() : this.download(entry, signal)),
+      async keep() {},
+      async finish() {},
+      again: () => this.again(),
+    };
+  }
+
+  #source(file: string): URL | undefined {
+    return this.#urls ? this.#urls[file] : this.#url(file);
+  }
+
   #url(file: string): URL {
     return new URL(file, this.#folder);
   }
@@ -120,7 +142,7 @@ export class PackStore {
     init: RequestInit & { signal: AbortSignal },
     onChunk?: (loaded: number) => void,
   ): Promise<Bytes> {
-    const url = this.#urls ? this.#urls[entry.file] : this.#url(entry.file);
+    const url = this.#source(entry.file);
     if (!url) throw new DubitoError("pack-unavailable", `The app was built with a pack that has no ${entry.file}.`);
     const controller = new AbortController();
     init.signal.addEventListener("abort", () => controller.abort());

@@ -11,6 +11,7 @@ export interface Thread extends Port {
 
 export interface Platform {
   inBrowser: boolean;
+  cores(): number;
   /** Starts worker.js. */
   spawn(onCrash: (reason: string) => void): Thread;
   /** Inside that worker: the way back. */
@@ -63,6 +64,7 @@ function startWorker(): Worker {
 
 const browser: Platform = {
   inBrowser: true,
+  cores: () => navigator.hardwareConcurrency,
   spawn(onCrash) {
     const worker = startWorker();
     worker.onerror = (event) => {

@@ -1,9 +1,10 @@
 // One worker with one build of the engine.
-import type { Build, Bytes, Entry, Settings, WikiRequest, WikiResponse } from "./engine.js";
+import type { Batch, Build, Bytes, Entry, Output, Settings, WikiRequest, WikiResponse } from "./engine.js";
 import { DubitoError, reason } from "./errors.js";
 import { type Fetch, requestWiki } from "./network.js";
-import type { PackStore } from "./pack-store.js";
+import type { Store } from "./pack-store.js";
 import type { Platform, Thread } from "./platform.js";
+import { affordable, Pool } from "./pool.js";
 import { Channel } from "./rpc.js";
 import type { WorkerMethods } from "./worker.js";
 
@@ -14,13 +15,15 @@ export interface Services {
   cached(entry: Entry): Promise<Bytes | undefined>;
   download(entry: Entry, signal: AbortSignal): Promise<Bytes>;
   keep(argument: { entry: Entry; bytes: Bytes }): Promise<void>;
+  assist(batch: Batch): Promise<Output[]>;
 }
 
 export interface Surroundings {
   platform: Platform;
   settings: Settings;
-  store: PackStore;
+  store: Store;
   fetch: Fetch;
+  workers: number | undefined;
 }
 
 const BEAT_SECONDS = 5;
@@ -32,13 +35,20 @@ export class Session {
   readonly ready: Promise<void>;
   readonly #thread: Thread;
   readonly #channel: Channel<WorkerMethods>;
+  readonly #pool: Pool;
+  #workers = 1;
   #calls = 0;
   #started = false;
   #heartbeat: ReturnType<typeof setInterval> | undefined;
   #silentBeats = 0;
 
-  constructor(build: Build, { platform, settings, store, fetch }: Surroundings) {
+  constructor(build: Build, { platform, settings, store, fetch, workers }: Surroundings) {
     this.build = build;
+    const helping = { platform, settings: { ...settings, pages: undefined }, fetch, workers: 1 };
+    this.#pool = new Pool(
+      () => new Session(build, { ...helping, store: store.again() }),
+      (count) => void this.call("enlist", count).catch(() => {}),
+    );
     const services: Services = {
       request: (request, signal) => requestWiki(fetch, request, signal),
       manifest: (_, signal) => store.manifest(signal),
@@ -46,6 +56,7 @@ export class Session {
       cached: (entry) => store.cached(entry),
       download: (entry, signal) => store.download(entry, signal),
       keep: ({ entry, bytes }) => store.keep(entry.file, bytes),
+      assist: (batch) => this.#pool.run(batch),
     };
     try {
       this.#thread = platform.spawn((why) => this.close(this.#crash(why)));
@@ -54,8 +65,9 @@ export class Session {
     }
     this.#channel = new Channel(this.#thread, services);
     this.ready = this.call("start", { build, settings }).then(
-      () => {
+      (bytes) => {
         this.#started = true;
+        if (build !== "webgpu") this.#workers = workers ?? affordable(platform.cores(), bytes);
         return store.finish();
       },
       (error: DubitoError) => {
@@ -89,10 +101,16 @@ export class Session {
     }
   }
 
+  /** For work that is long enough to repay the start of more workers. */
+  getHelp(): void {
+    if (!this.closed && this.#workers > 1) this.#pool.want(this.#workers - 1);
+  }
+
   close(error: DubitoError): void {
     if (this.closed) return;
     this.#channel.close(error);
     this.#thread.terminate();
+    this.#pool.close();
     clearInterval(this.#heartbeat);
   }
 

@@ -25,6 +25,8 @@ export interface CheckerOptions {
   quality?: "fast" | "accurate" | undefined;
   /** `auto`, the default, takes a hardware GPU if one works, and the CPU otherwise. */
   device?: "auto" | Device | undefined;
+  /** The most workers for a long text or feed, on the CPU. The default is up to four, as cores and memory allow. */
+  workers?: number | undefined;
   /** The URL or, in Node, the path of a folder of model packs. The default is the package's own. */
   models?: string | URL | undefined;
   /** The operator's e-mail address or URL. Outside browsers Wikimedia allows 10 requests a minute without one. */

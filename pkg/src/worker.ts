@@ -1,12 +1,13 @@
 // Runs the engine off the caller's thread. All I/O is passed back to the caller's side, where `fetch` and the cache are.
 import {
+  type Batch,
   type Build,
   type CallMethods,
   type Check,
   type Engine,
   type Host,
   instantiate,
-  type Job,
+  type Output,
   type Settings,
   type TextQuery,
 } from "./engine.js";
@@ -16,14 +17,16 @@ import type { Services } from "./session.js";
 import type { Finding, Stages } from "./types.js";
 
 export interface WorkerMethods extends CallMethods {
-  start(argument: { build: Build; settings: Settings }): Promise<void>;
+  /** Gives the size of wasm memory. */
+  start(argument: { build: Build; settings: Settings }): Promise<number>;
   /** Answers once the wasm has loaded, so that a download of it that stalls counts as silence too. */
   ping(argument: undefined): Promise<void>;
   /** Starts on a text, under an id that the caller chooses. */
   open(argument: { id: number; query: TextQuery }): void;
   next(id: number, signal: AbortSignal): Promise<Finding | undefined>;
   close(id: number): void;
-  run(argument: { job: Job; sequences: number[][] }): ReturnType<Engine["run"]>;
+  run(batch: Batch): Promise<Output[]>;
+  enlist(helpers: number): void;
 }
 
 function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
@@ -59,6 +62,7 @@ function serve(platform: Platform): void {
       const wasm = await loading;
       memory = wasm.memory;
       engine = await wasm.Engine.create(settings, host);
+      return memory.buffer.byteLength;
     },
     ping: async () => void (await loading),
     verify: (query, signal) => engine.verify(query, signal).then(withMemory),
@@ -73,6 +77,7 @@ function serve(platform: Platform): void {
       checks.delete(id);
     },
     run: ({ job, sequences }) => engine.run(job, sequences),
+    enlist: (count) => engine.enlist({ count, run: (job, sequences) => caller.call("assist", { job, sequences }) }),
   };
   const caller: Channel<Services> = new Channel(platform.parent(), methods);
 }

@@ -31,6 +31,7 @@ export const OPTIONS = {
   models: text,
   quality: text,
   device: text,
+  workers: text,
   help: { ...flag, short: "h" },
   version: { ...flag, short: "v" },
 } as const;
@@ -54,6 +55,7 @@ export const CHECKER_OPTIONS: (keyof Values)[] = [
   "models",
   "quality",
   "device",
+  "workers",
 ];
 
 export const bar = new ProgressBar(process.stderr);
@@ -72,6 +74,7 @@ export async function openChecker(values: Values): Promise<Checker> {
   const { wiki, contact, models, quality, device } = values;
   return createChecker({
     ...({ wiki, pages, contact, models, quality, device } as CheckerOptions),
+    workers: values.workers === undefined ? undefined : Number(values.workers),
     onProgress: ({ loaded, total }) => bar.show("Loading models", loaded, total, `${(loaded / 1e6).toFixed(0)} MB`),
   }).finally(() => bar.clear());
 }

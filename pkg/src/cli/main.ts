@@ -27,6 +27,7 @@ Options of all but pairs:
       --models DIR     a folder or URL of model packs
       --quality NAME   fast (the default), or accurate, from the package dubito-accurate
       --device NAME    auto, cpu or webgpu (default: auto)
+      --workers N      the most cores for a long text or feed (default: up to 4)
   -h, --help
   -v, --version`;
 
