@@ -4,8 +4,8 @@ import type { CheckerOptions } from "./types.js";
 export type Fetch = NonNullable<CheckerOptions["fetch"]>;
 
 /** Reads a body, but stops at the first chunk that goes past `limit` bytes, so that an endless one does no harm. */
-export async function readBody(response: Response, limit: number, onChunk?: (loaded: number) => void): Promise<Bytes> {
-  const reader = response.body?.getReader();
+export async function readBody(message: Body, limit: number, onChunk?: (loaded: number) => void): Promise<Bytes> {
+  const reader = message.body?.getReader();
   const chunks: Uint8Array[] = [];
   let loaded = 0;
   while (reader && loaded <= limit) {

@@ -1,4 +1,5 @@
 // Checks the JavaScript types of what callers pass. What the values mean, and their limits, are checked in Rust.
+import type { HandlerOptions } from "./edge/types.js";
 import { DubitoError } from "./errors.js";
 import type {
   CheckerOptions,
@@ -13,7 +14,7 @@ import type {
 /** Gives what the value should have been, or nothing if it is fine. */
 type Rule = (value: unknown) => string | undefined;
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
+export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 const rule =
   (expected: string, test: (value: unknown) => boolean): Rule =>
@@ -100,13 +101,39 @@ export function checkCheckerOptions(options: CheckerOptions): void {
   if (options.wiki && options.pages) throw new DubitoError("invalid-option", "Give `wiki` or `pages`, not both.");
 }
 
-/** `given` has the arguments before the options, by their names. */
-export function checkArguments(call: keyof typeof CALLS, given: Record<string, unknown>, options: object): void {
+export function checkHandlerOptions(options: HandlerOptions): void {
+  const { wiki, contact, models, fetch } = CHECKER;
+  check(options, {
+    token: string,
+    open: boolean,
+    origins: strings,
+    wiki,
+    contact,
+    deadline: rule("a number of seconds, up to 240", (value) => typeof value === "number" && value > 0 && value <= 240),
+    models,
+    fetch,
+    cache: rule("a Cache", (value) => isObject(value) && "match" in value && "put" in value),
+  } satisfies Rules<HandlerOptions>);
+}
+
+function checkGiven(call: keyof typeof CALLS, given: Record<string, unknown>): void {
   for (const [name, value] of Object.entries(given)) {
     const expected = (call === "conflicts" ? strings : string)(value);
     if (expected) throw new DubitoError("invalid-input", `The ${name} must be ${expected}.`);
   }
+}
+
+/** `given` has the arguments before the options, by their names. */
+export function checkArguments(call: keyof typeof CALLS, given: Record<string, unknown>, options: object): void {
+  checkGiven(call, given);
   check(options, CALLS[call]);
+}
+
+/** The same for the fields of a JSON body, which cannot hold a signal. */
+export function checkFields(call: keyof typeof CALLS, given: Record<string, unknown>, options: object): void {
+  const { signal: _, ...rules } = CALLS[call];
+  checkGiven(call, given);
+  check(options, rules);
 }
 
 /** Only the fields that are used, since the rest may not survive the trip to a worker. */

@@ -1,0 +1,23 @@
+// What the handler needs from the place where it runs.
+import type { Bindings, Bytes, Entry } from "../engine.js";
+import type { Fetch } from "../network.js";
+
+/**
+ * A build's bindings as a function, which `wrap_bindings` in scripts/edge.sh writes. Each call gives bindings of their
+ * own, with these two globals replaced.
+ */
+export type Bind = (
+  queueMicrotask: (task: () => void) => void,
+  console: { error(message: string): void },
+) => Pick<Bindings, "Engine"> & { initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory } };
+
+export interface Runtime {
+  bind: Bind;
+  module: WebAssembly.Module;
+  /** Each read gives a buffer that nobody else holds. */
+  pack: {
+    manifest(signal: AbortSignal): Promise<Bytes>;
+    download(entry: Entry, signal: AbortSignal): Promise<Bytes>;
+  };
+  fetch: Fetch;
+}
