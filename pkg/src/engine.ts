@@ -57,6 +57,8 @@ export interface WikiResponse {
   /** Seconds. */
   retryAfter: number | undefined;
   body: Uint8Array;
+  /** It came from a cache, and cost the wiki nothing. */
+  cached?: boolean;
 }
 
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -77,6 +79,9 @@ export type Job = "selector" | "verifier" | "second" | "extractor";
 
 export interface Engine extends CallMethods {
   check(query: TextQuery): Check;
+  /** Another engine over the same loaded models. */
+  fork(): Engine;
+  free(): void;
   run(job: Job, sequences: number[][]): Promise<{ pooled: number[]; logits: number[] }[]>;
 }
 
