@@ -43,6 +43,8 @@ function runtimeOf({ ASSETS }: Environment): Runtime {
     module,
     pack: { manifest: (signal) => read("manifest.json", signal), download: ({ file }, signal) => read(file, signal) },
     fetch: (url, init) => fetch(url, init),
+    // workerd runs a chain of `setImmediate` without looking at its sockets.
+    pause: () => new Promise((resolve) => setTimeout(resolve)),
   };
 }
 

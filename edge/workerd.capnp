@@ -1,4 +1,4 @@
-# Serves edge/dist as wrangler.json has Cloudflare serve it. The two must agree on the date, the flags and the assets.
+# Serves edge/dist as wrangler.json has Cloudflare serve it. The two must agree on the date and the assets.
 using Workerd = import "/workerd/workerd.capnp";
 
 const config :Workerd.Config = (
@@ -14,7 +14,6 @@ const config :Workerd.Config = (
         (name = "dubito.wasm", wasm = embed "dist/worker/dubito.wasm"),
       ],
       compatibilityDate = "2026-12-01",
-      compatibilityFlags = ["enable_request_signal"],
       limits = (memoryMb = 128),
       cacheApiOutbound = "cache",
       bindings = [

@@ -7,14 +7,13 @@ WRANGLER=wrangler@4.177.0
 # pkg/src/edge/runtime.ts.
 wrap_bindings() {
   npx esbuild pkg/dist/wasm/{simd,relaxed}.js --outdir=pkg/dist/edge --format=iife --global-name=bindings \
-    --banner:js='export default (queueMicrotask, console) => {' --footer:js='return bindings; };' --log-level=warning
+    --banner:js='export default (globals) => { const { queueMicrotask, console, crypto } = globals;' \
+    --footer:js='return bindings; };' --log-level=warning
 }
 
 build_edge() {
-  rm -rf edge/dist
-  npx esbuild edge/worker.ts --bundle --format=esm --external:./dubito.wasm --outdir=edge/dist/worker --log-level=warning
-  cp pkg/dist/wasm/relaxed_bg.wasm edge/dist/worker/dubito.wasm
-  cp -R pkg/dist/models/fast edge/dist/assets
+  step "Building the edge worker"
+  node edge/build.js
 }
 
 warn_of_settings() {

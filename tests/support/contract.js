@@ -1,4 +1,4 @@
-// What every host must do. The same files run in Node and in a page.
+// What every host must do. The same files run in Node, in a page, and through a client against workerd.
 // Each scenario gets { createChecker, DubitoError, checker, wiki, deadWiki, pages, models }, where `checker` is shared
 // and reads `wiki`, and `models` is the URL of the packs.
 import { check, equal, fails, using } from "./expect.js";
@@ -25,6 +25,9 @@ export const scenarios = {
     });
     equal(evidence, [{ title: "Damon Albarn", text: WHY, url: new URL("/wiki/Damon_Albarn", wiki).href, revision: 2 }]);
     check(Math.abs(scores.supported + scores.refuted + scores.notEnoughInfo - 1) < 1e-5, scores);
+  },
+
+  async "a checker tells its device"({ checker }) {
     equal(checker.device, "cpu");
   },
 
@@ -140,17 +143,24 @@ export const scenarios = {
       ["\ud800", {}, "invalid-input", /no words/],
       [undefined, {}, "invalid-input", /string/],
       [42, {}, "invalid-input", /string/],
-      ["word ".repeat(1e7), {}, "input-too-large", /limit is 1000/],
+      ["word ".repeat(201), {}, "input-too-large", /limit is 1000/],
       ["ж ʬ ".repeat(240), {}, "input-too-large", /word pieces/],
       [TRUE_CLAIM, { topic: "x".repeat(301) }, "input-too-large", /topic/],
-      [TRUE_CLAIM, { evidence: [{ text: "word ".repeat(1e5) }] }, "input-too-large", /evidence/],
+      [TRUE_CLAIM, { evidence: [{ text: "word ".repeat(40_001) }] }, "input-too-large", /evidence/],
       [TRUE_CLAIM, { evidence: ["text"] }, "invalid-option", /item 0/],
       [TRUE_CLAIM, { topik: "Curie" }, "invalid-option", /topik/],
-      [TRUE_CLAIM, { signal: true }, "invalid-option", /AbortSignal/],
-      [TRUE_CLAIM, null, "invalid-option", /object/],
     ]) {
       await fails(context, checker.verify(claim, options), code, words);
     }
+    await stillWorks(checker);
+  },
+
+  async "what only a program can pass is refused too"(context) {
+    const { checker } = context;
+    await fails(context, checker.verify("word ".repeat(1e7)), "input-too-large", /limit is 1000/);
+    await fails(context, checker.check("word ".repeat(400_001)).next(), "input-too-large", /limit is 2000000/);
+    await fails(context, checker.verify(TRUE_CLAIM, { signal: true }), "invalid-option", /AbortSignal/);
+    await fails(context, checker.verify(TRUE_CLAIM, null), "invalid-option", /object/);
     await stillWorks(checker);
   },
 

@@ -134,10 +134,10 @@ export const textScenarios = {
     });
   },
 
-  async "a bad or oversized text is refused"(context) {
+  async "a bad text or an oversized topic is refused"(context) {
     const { checker } = context;
     await fails(context, all(checker.check(7)), "invalid-input", /text must be a string/);
     await fails(context, all(checker.check("A text.", { format: "pdf" })), "invalid-option", /format/);
-    await fails(context, all(checker.check("word ".repeat(400_001))), "input-too-large", /limit is 2000000/);
+    await fails(context, all(checker.check("A text.", { topic: "x".repeat(301) })), "input-too-large", /topic/);
   },
 };

@@ -4,10 +4,6 @@ import { unlessAborted } from "../errors.js";
 import { Problem } from "./problem.js";
 import type { RequestContext } from "./types.js";
 
-/** Resolves after waiting I/O has been seen to. Node could run a chain of timers without looking at any. */
-export const nextTask = (): Promise<void> =>
-  new Promise((resolve) => ("setImmediate" in globalThis ? setImmediate(resolve) : setTimeout(resolve)));
-
 export class Call {
   /** Its deadline, as `Date.now()` counts. */
   readonly due: number;
@@ -31,7 +27,7 @@ export class Call {
       clearTimeout(timer);
       for (const controller of [this.#whole, ...this.#steps]) controller.abort(reason);
       // Rust drops its futures in the microtasks that follow.
-      return nextTask();
+      return new Promise((resolve) => setTimeout(resolve));
     });
     context?.waitUntil(over);
   }

@@ -16,7 +16,7 @@ async function packageRuntime({ models, fetch: given }: HandlerOptions): Promise
   const [bindings, url] = BUILDS[(await chooseBuilds("cpu")).first as keyof typeof BUILDS]();
   const bind = (await bindings).default;
   const wasm = (await platform.readFile?.(url)) ?? (await (await globalThis.fetch(url)).arrayBuffer());
-  return { bind, module: await WebAssembly.compile(wasm), pack: store, fetch };
+  return { bind, module: await WebAssembly.compile(wasm), pack: store, fetch, pause: platform.pause };
 }
 
 /**

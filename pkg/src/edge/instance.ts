@@ -4,7 +4,7 @@
 // request it is making, and new requests are heard between any two batches of the models.
 import type { Bytes, Engine, Entry, Host, Settings } from "../engine.js";
 import { toPlain } from "../errors.js";
-import { type Call, nextTask } from "./call.js";
+import type { Call } from "./call.js";
 import { Gate } from "./gate.js";
 import type { Runtime } from "./runtime.js";
 import type { WikiAccess } from "./wiki.js";
@@ -34,8 +34,13 @@ export class Instance {
     this.#runtime = runtime;
     this.#wiki = wiki;
     this.#onTrap = onTrap;
-    // Rust's tasks run as microtasks, where a trap would go uncaught.
-    this.#bindings = runtime.bind((task) => queueMicrotask(() => this.guard(task)), { error: logPanic });
+    this.#bindings = runtime.bind({
+      // Rust's tasks run as microtasks, where a trap would go uncaught.
+      queueMicrotask: (task) => queueMicrotask(() => this.guard(task)),
+      console: { error: logPanic },
+      // Rust waits for it, so it too must end in a turn.
+      crypto: { subtle: { digest: (algorithm, bytes) => this.#serve(() => crypto.subtle.digest(algorithm, bytes)) } },
+    });
     this.#memory = this.#bindings.initSync({ module: runtime.module }).memory;
   }
 
@@ -72,7 +77,7 @@ export class Instance {
   #turn(call: Call, wanted: AbortSignal | undefined): Promise<void> {
     return call.step(async (signal) => {
       await this.#turns.enter(signal);
-      await nextTask();
+      await this.#runtime.pause();
       if (!signal.aborted) this.#current = call;
     }, wanted);
   }

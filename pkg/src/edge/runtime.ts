@@ -4,12 +4,13 @@ import type { Fetch } from "../network.js";
 
 /**
  * A build's bindings as a function, which `wrap_bindings` in scripts/edge.sh writes. Each call gives bindings of their
- * own, with these two globals replaced.
+ * own, with these globals replaced.
  */
-export type Bind = (
-  queueMicrotask: (task: () => void) => void,
-  console: { error(message: string): void },
-) => Pick<Bindings, "Engine"> & { initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory } };
+export type Bind = (globals: {
+  queueMicrotask(task: () => void): void;
+  console: { error(message: string): void };
+  crypto: { subtle: { digest(algorithm: string, bytes: Bytes): Promise<ArrayBuffer> } };
+}) => Pick<Bindings, "Engine"> & { initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory } };
 
 export interface Runtime {
   bind: Bind;
@@ -20,4 +21,6 @@ export interface Runtime {
     download(entry: Entry, signal: AbortSignal): Promise<Bytes>;
   };
   fetch: Fetch;
+  /** Resolves in a task of its own, after waiting I/O has been seen to. */
+  pause(): Promise<void>;
 }

@@ -1,0 +1,43 @@
+// Writes edge/dist from pkg/dist: the worker's script and wasm, and the fast pack as its static assets.
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
+import loadWabt from "wabt";
+
+const at = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+/** The models, and room for the largest calls. `./build.sh load` tells how much of it they use. */
+const MEMORY_MIB = 116;
+
+/**
+ * workerd counts a wasm memory that has grown as the next power of two, so growing past 64 MiB breaks its limit of 128.
+ * One that starts at its full size is counted as it is. The allocator's `memory.grow` then hands out pages of that.
+ */
+async function withFixedMemory(wasm) {
+  const [wabt, features, pages] = [await loadWabt(), { relaxed_simd: true }, MEMORY_MIB * 16];
+  const text = wabt.readWasm(wasm, features).toText({});
+  const [declaration, used] = /^ +\(memory \(;0;\) (\d+)\)$/m.exec(text);
+  const grow = `
+    (global $used (export "usedPages") (mut i32) (i32.const ${used}))
+    (func $grow (param $more i32) (result i32)
+      (if (i32.gt_u (local.get $more) (i32.sub (memory.size) (global.get $used))) (then (return (i32.const -1))))
+      (global.get $used)
+      (global.set $used (i32.add (global.get $used) (local.get $more))))`;
+  const fixed = text
+    .replace(declaration, `(memory ${pages} ${pages})`)
+    .replace(/^ +memory\.grow$/gm, "call $grow")
+    .trimEnd();
+  return wabt.parseWat("dubito.wat", `${fixed.slice(0, -1)}${grow})`, features).toBinary({}).buffer;
+}
+
+rmSync(at("dist"), { recursive: true, force: true });
+buildSync({
+  entryPoints: [at("worker.ts")],
+  outdir: at("dist/worker"),
+  bundle: true,
+  format: "esm",
+  external: ["./dubito.wasm"],
+});
+const wasm = readFileSync(at("../pkg/dist/wasm/relaxed_bg.wasm"));
+writeFileSync(at("dist/worker/dubito.wasm"), await withFixedMemory(wasm));
+cpSync(at("../pkg/dist/models/fast"), at("dist/assets"), { recursive: true });
