@@ -3,18 +3,17 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import loadWabt from "wabt";
+import { MEMORY_PAGES } from "./memory-size.js";
 
 const at = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-/** The models, and room for the largest calls. `./build.sh load` tells how much of it they use. */
-const MEMORY_MIB = 116;
-
 /**
  * workerd counts a wasm memory that has grown as the next power of two, so growing past 64 MiB breaks its limit of 128.
- * One that starts at its full size is counted as it is. The allocator's `memory.grow` then hands out pages of that.
+ * One that starts at its full size is counted as it is. So the wasm imports such a memory, and the allocator's
+ * `memory.grow` becomes a function that hands out its pages.
  */
 async function withFixedMemory(wasm) {
-  const [wabt, features, pages] = [await loadWabt(), { relaxed_simd: true }, MEMORY_MIB * 16];
+  const [wabt, features] = [await loadWabt(), { relaxed_simd: true }];
   const text = wabt.readWasm(wasm, features).toText({});
   const [declaration, used] = /^ +\(memory \(;0;\) (\d+)\)$/m.exec(text);
   const grow = `
@@ -24,7 +23,8 @@ async function withFixedMemory(wasm) {
       (global.get $used)
       (global.set $used (i32.add (global.get $used) (local.get $more))))`;
   const fixed = text
-    .replace(declaration, `(memory ${pages} ${pages})`)
+    .replace(declaration, "")
+    .replace("(import ", `(import "edge" "memory" (memory ${MEMORY_PAGES} ${MEMORY_PAGES})) (import `)
     .replace(/^ +memory\.grow$/gm, "call $grow")
     .trimEnd();
   return wabt.parseWat("dubito.wat", `${fixed.slice(0, -1)}${grow})`, features).toBinary({}).buffer;

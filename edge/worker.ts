@@ -7,6 +7,7 @@ import type { Handler, HandlerOptions, RequestContext } from "../pkg/dist/edge/t
 import type { Bytes } from "../pkg/dist/engine.js";
 import { DubitoError, reason } from "../pkg/dist/errors.js";
 import module from "./dubito.wasm";
+import { SoleInstance } from "./memory.js";
 
 type Variable = `DUBITO_${"TOKEN" | "OPEN" | "ORIGINS" | "WIKI" | "CONTACT" | "DEADLINE"}`;
 
@@ -39,7 +40,7 @@ function runtimeOf({ ASSETS }: Environment): Runtime {
     }
   };
   return {
-    bind,
+    bind: (globals) => bind({ ...globals, WebAssembly: { Module: WebAssembly.Module, Instance: SoleInstance } }),
     module,
     pack: { manifest: (signal) => read("manifest.json", signal), download: ({ file }, signal) => read(file, signal) },
     fetch: (url, init) => fetch(url, init),

@@ -6,9 +6,9 @@ WRANGLER=wrangler@4.177.0
 # wasm-bindgen's bindings hold one instance for good. As a function they can make another after a trap: see `Bind` in
 # pkg/src/edge/runtime.ts.
 wrap_bindings() {
+  local globals='const { queueMicrotask, console, crypto, WebAssembly = globalThis.WebAssembly } = globals;'
   npx esbuild pkg/dist/wasm/{simd,relaxed}.js --outdir=pkg/dist/edge --format=iife --global-name=bindings \
-    --banner:js='export default (globals) => { const { queueMicrotask, console, crypto } = globals;' \
-    --footer:js='return bindings; };' --log-level=warning
+    --banner:js="export default (globals) => { $globals" --footer:js='return bindings; };' --log-level=warning
 }
 
 build_edge() {
@@ -33,4 +33,26 @@ serve_edge() {
   step "Serving at http://$address"
   exec "$workerd" serve edge/workerd.capnp --experimental --socket-addr "http=$address" \
     --directory-path assets=edge/dist/assets --directory-path "cache=$DUBITO_CACHE/edge-cache-${PORT:-8787}"
+}
+
+# deploy_edge [WRANGLER OPTIONS]. Variables that are not set here keep the values that Cloudflare has.
+deploy_edge() {
+  local name options=()
+  for name in DUBITO_{OPEN,ORIGINS,WIKI,CONTACT,DEADLINE}; do
+    [[ -z ${!name+set} ]] || options+=(--var "$name:${!name}")
+  done
+  if [[ -n ${DUBITO_TOKEN:-} ]]; then
+    # In a file that only we can read, since anybody may see a command's arguments.
+    SECRETS=$(mktemp)
+    trap 'rm -f "$SECRETS"' EXIT
+    node -p 'JSON.stringify({ DUBITO_TOKEN: process.env.DUBITO_TOKEN })' >"$SECRETS"
+    options+=(--secrets-file "$SECRETS")
+  fi
+  step "Deploying"
+  WRANGLER_SEND_METRICS=false npx --yes "$WRANGLER" deploy --config edge/wrangler.json ${options[@]+"${options[@]}"} "$@"
+}
+
+need_wrangler() {
+  node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' ||
+    fail "wrangler needs Node.js 22 or later: https://nodejs.org"
 }

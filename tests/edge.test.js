@@ -1,12 +1,11 @@
 // The edge worker under real workerd, with the real pack and a real MediaWiki. contract.test.js has its verdicts.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { request } from "node:http";
 import { join } from "node:path";
 import { after, afterEach, before, describe, it } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { call } from "../bench/calls.js";
-import { clientOf, HEADERS, OPENAPI, problemOf, success } from "./support/edge-client.js";
+import { HEADERS, OPENAPI, problemOf, success, withClient } from "./support/edge-client.js";
 import { ROOT, startTestWiki } from "./support/wiki.js";
 import { proxyWiki, startEdge, TOKEN } from "./support/workerd.js";
 
@@ -26,24 +25,7 @@ const slow = { timeout: 120_000 };
 /** Sentences that each need a search of their own. */
 const lakes = (name, count) => Array.from({ length: count }, (_, n) => `${name} Lake ${n} is in Finland.`).join(" ");
 
-async function start(env, options) {
-  const edge = await startEdge({ DUBITO_WIKI: proxy.api, ...env }, options);
-  return Object.assign(edge, clientOf(edge.fetch), {
-    post: (verb, body, headers = HEADERS) =>
-      edge.fetch(`/v1/${verb}`, { method: "POST", headers, body, duplex: "half" }),
-    async health() {
-      const response = await edge.fetch("/health");
-      return success(await response.json(), response, "/health", "get");
-    },
-    /** Starts a call, and gives the function that resets its connection. */
-    begin(verb, body) {
-      const sent = request(`${edge.origin}/v1/${verb}`, { method: "POST", headers: HEADERS, agent: false });
-      sent.on("error", () => {}).on("response", (response) => response.on("error", () => {}));
-      sent.end(JSON.stringify(body));
-      return () => sent.socket.resetAndDestroy();
-    },
-  });
-}
+const start = async (env, options) => withClient(await startEdge({ DUBITO_WIKI: proxy.api, ...env }, options));
 
 async function own(t, env, options) {
   const edge = await start(env, options);
@@ -214,7 +196,7 @@ describe("a worker with a token", () => {
   });
 
   it("ends a text that asks too much of the wiki, and `within` goes on from there", slow, async () => {
-    const [text, sent, findings] = [lakes("Orla", 70), record(), []];
+    const [text, sent, findings] = [lakes("Orla", 40), record(), []];
     const read = async (start) => {
       for await (const finding of edge.check(text, { within: { start, end: text.length } })) findings.push(finding);
     };

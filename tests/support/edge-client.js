@@ -1,6 +1,7 @@
 // A client of the HTTP API. It holds every answer against edge/openapi.json.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { request } from "node:http";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import Ajv from "ajv/dist/2020.js";
@@ -80,4 +81,23 @@ export function clientOf(fetch) {
       }
     },
   };
+}
+
+/** Adds a checker's calls to a worker of `startEdge`, and the means to call it badly. */
+export function withClient(edge) {
+  return Object.assign(edge, clientOf(edge.fetch), {
+    post: (verb, body, headers = HEADERS) =>
+      edge.fetch(`/v1/${verb}`, { method: "POST", headers, body, duplex: "half" }),
+    async health() {
+      const response = await edge.fetch("/health");
+      return success(await response.json(), response, "/health", "get");
+    },
+    /** Starts a call, and gives the function that resets its connection. workerd notices a mere close only when it writes. */
+    begin(verb, body) {
+      const sent = request(`${edge.origin}/v1/${verb}`, { method: "POST", headers: HEADERS, agent: false });
+      sent.on("error", () => {}).on("response", (response) => response.on("error", () => {}));
+      sent.end(JSON.stringify(body));
+      return () => sent.socket.destroyed || sent.socket.resetAndDestroy();
+    },
+  });
 }

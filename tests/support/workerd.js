@@ -34,7 +34,7 @@ export async function startEdge(env, { prelude = "", cache, flags = [] } = {}) {
     stdio: ["ignore", "pipe", "pipe", "pipe"],
   });
   const exited = once(child, "exit");
-  const edge = { assets, cache, pid: child.pid, log: "" };
+  const edge = { assets, cache, spawnedAt: performance.now(), log: "" };
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (edge.log += chunk));
   edge.stop = async () => {
     child.kill("SIGKILL");

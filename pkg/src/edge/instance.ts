@@ -6,7 +6,7 @@ import type { Bytes, Engine, Entry, Host, Settings } from "../engine.js";
 import { toPlain } from "../errors.js";
 import type { Call } from "./call.js";
 import { Gate } from "./gate.js";
-import type { Runtime } from "./runtime.js";
+import type { Exports, Runtime } from "./runtime.js";
 import type { WikiAccess } from "./wiki.js";
 
 /** Frees a buffer now. The collector would let a whole pack's worth pile up beside the models. */
@@ -24,7 +24,7 @@ export class Instance {
   readonly #wiki: WikiAccess;
   readonly #onTrap: () => void;
   readonly #bindings: ReturnType<Runtime["bind"]>;
-  readonly #memory: WebAssembly.Memory;
+  readonly #exports: Exports;
   readonly #turns = new Gate(1);
   #current!: Call;
   #hasTrapped = false;
@@ -41,11 +41,12 @@ export class Instance {
       // Rust waits for it, so it too must end in a turn.
       crypto: { subtle: { digest: (algorithm, bytes) => this.#serve(() => crypto.subtle.digest(algorithm, bytes)) } },
     });
-    this.#memory = this.#bindings.initSync({ module: runtime.module }).memory;
+    this.#exports = this.#bindings.initSync({ module: runtime.module });
   }
 
   get memoryBytes(): number {
-    return this.#memory.buffer.byteLength;
+    const { usedPages, memory } = this.#exports;
+    return usedPages ? usedPages.value * 65_536 : memory.buffer.byteLength;
   }
 
   load(call: Call, settings: Settings): Promise<Engine> {

@@ -10,7 +10,14 @@ export type Bind = (globals: {
   queueMicrotask(task: () => void): void;
   console: { error(message: string): void };
   crypto: { subtle: { digest(algorithm: string, bytes: Bytes): Promise<ArrayBuffer> } };
-}) => Pick<Bindings, "Engine"> & { initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory } };
+  WebAssembly?: { Module: unknown; Instance: unknown };
+}) => Pick<Bindings, "Engine"> & { initSync(options: { module: WebAssembly.Module }): Exports };
+
+export interface Exports {
+  memory: WebAssembly.Memory;
+  /** Where the memory has a fixed size: the pages that the allocator has taken. */
+  usedPages?: { value: number };
+}
 
 export interface Runtime {
   bind: Bind;
