@@ -37,17 +37,17 @@ export const SIZES = [
 /** Its page is read whole. */
 const OF_A_LONG_PAGE = "The Orla Tunnel is 310 m long.";
 
-/** Sixteen calls, each as large as a body may be, but for three that read the largest page that a wiki may send. */
+/** Sixteen calls, each as large as it may be. The first three read the largest page that a wiki may send. */
 export const LARGEST = [
   ...times(3, () => ["verify", OF_A_LONG_PAGE]),
   ...times(2, () => [
     ["check", curie(260_000), { explain: true }],
-    ["conflicts", posts(5200)],
+    ["conflicts", posts(2000).map((post) => `${post}, ${lakes(80)}`)],
     ["verify", "The old lake is very cold. ".repeat(36), { evidence: [{ text: lakes(200_000) }] }],
     ["extract", lakes(260_000), { properties: times(100, (n) => `property ${n}`) }],
     ["compare", lakes(200_000), "The lake was 900 m deep."],
   ]).flat(),
-  ["conflicts", times(20_000, (n) => `Tram ${n}`)],
+  ["conflicts", times(2000, (n) => `${n}`)],
   ["verify", "Ice is cold.", { evidence: times(11_000, () => ({ text: "Ice is." })) }],
   ["check", `<p>${curie(30).replace("Curie", "<b>Curie</b>")}</p>`.repeat(5800), { format: "html" }],
 ];

@@ -127,6 +127,7 @@ describe("a worker with a token", () => {
     ]) {
       await refused(edge.post("check", body, { ...HEADERS, ...headers }), status, code, words);
     }
+    await assert.rejects(edge.conflicts(Array(2001).fill("A post")), { code: "input-too-large", message: /2000/ });
     assert.deepEqual(await edge.health(), { status: "ok", loaded: false, calls: 0 });
   });
 
@@ -185,13 +186,14 @@ describe("a worker with a token", () => {
     assert.equal((await edge.verify("Java is an island of Indonesia.")).verdict, "supported");
   });
 
-  it("answers others while a long text is read, and stops reading it when its client leaves", slow, async () => {
-    const leave = edge.begin("extract", { text: `${FILM} `.repeat(5000), properties: ["spouse", "budget", "height"] });
-    await hasCalls(edge, 1);
+  it("answers others while long texts are read, and stops reading them when their clients leave", slow, async () => {
+    const body = { text: `${FILM} `.repeat(5000), properties: ["spouse", "budget", "height"] };
+    const leaves = Array.from({ length: 9 }, () => edge.begin("extract", body));
+    await hasCalls(edge, 9);
     await stillWorks(edge);
     assert.equal((await edge.extract(FILM, { properties: ["director"] }))[0].value, "Ivo Maresh");
-    assert.equal((await edge.health()).calls, 1);
-    leave();
+    assert.equal((await edge.health()).calls, 9);
+    for (const leave of leaves) leave();
     await hasCalls(edge, 0);
   });
 

@@ -10,13 +10,14 @@ import { checkHeaders, readCall, VERBS, type Verb } from "./verbs.js";
 const VERB_AT = new Map(Object.keys(VERBS).map((verb) => [`/v1/${verb}`, verb as Verb]));
 const HEALTH = "/health";
 
-function answer(isolate: Isolate, verb: Verb, request: Request, context?: RequestContext): Promise<Response> {
+function serve(isolate: Isolate, verb: Verb, request: Request, context?: RequestContext): Promise<Response> {
   const call = isolate.admit(request, context);
   // A stream's call goes on after its response has been given.
   return new Promise((respond, fail) => {
     const work = async (): Promise<void> => {
-      const answer = await call.step(() => readCall(verb, request));
-      const { response, done } = await answer(await isolate.fork(call, verb === "extract"), call);
+      const { answer, bytes } = await call.step(() => readCall(verb, request));
+      const fork = await isolate.fork(call, { bytes, needsExtractor: verb === "extract" });
+      const { response, done } = await answer(fork, call);
       respond(response);
       await done;
     };
@@ -49,7 +50,7 @@ export function handlerOn(runtime: () => Promise<Runtime>, options: HandlerOptio
     if (!verb) return Response.json({ status: "ok", ...current().state });
     await access.authorize(request);
     checkHeaders(request);
-    return answer(current(), verb, request, context);
+    return serve(current(), verb, request, context);
   }
 
   return async (request, context) => {

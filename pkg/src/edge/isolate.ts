@@ -13,7 +13,9 @@ import { WikiAccess } from "./wiki.js";
 
 /** There is one thread, so more would only hold more memory. These keep it busy while some wait for the wiki. */
 const RUNNING = 8;
-const WAITING = 24;
+/** A large body takes megabytes of wasm memory, and many seconds. The other places stay free for small calls. */
+const LARGE = { bytes: 16 << 10, running: 2 };
+const ADMITTED = 32;
 const DEADLINE_SECONDS = 60;
 /** Cloudflare lets work go on for 30 s after its client has left. */
 const LOAD_SECONDS = 25;
@@ -25,6 +27,7 @@ export class Isolate {
   readonly #options: HandlerOptions;
   readonly #calls = new Set<Call>();
   readonly #running = new Gate(RUNNING);
+  readonly #runningLarge = new Gate(LARGE.running);
   readonly #loading = new Gate(1);
   readonly #loadingExtractor = new Gate(1);
   #instance: Instance | undefined;
@@ -47,12 +50,12 @@ export class Isolate {
   isSound(): boolean {
     const isLost = ({ due }: Call): boolean => Date.now() > due + LOST_AFTER_MILLISECONDS;
     if (this.#everyCall().some(isLost)) this.#break("a call was cut off");
-    return this.#isBroken === false;
+    return !this.#isBroken;
   }
 
   /** The call must be run. */
   admit({ signal }: Request, context: RequestContext | undefined): Call {
-    if (this.#calls.size >= RUNNING + WAITING) throw new Problem("busy", "Too many calls are waiting.", 2);
+    if (this.#calls.size >= ADMITTED) throw new Problem("busy", "Too many calls are waiting.", 2);
     const { deadline = DEADLINE_SECONDS } = this.#options;
     const call = new Call(deadline, new Problem("deadline-passed", `A call may take ${deadline} s.`), context);
     const leave = (): void => call.stop(new Problem("aborted", "The client has left."));
@@ -67,7 +70,8 @@ export class Isolate {
   }
 
   /** Waits for the call's place, and for the models. */
-  async fork(call: Call, needsExtractor: boolean): Promise<Fork> {
+  async fork(call: Call, { bytes, needsExtractor }: { bytes: number; needsExtractor: boolean }): Promise<Fork> {
+    if (bytes > LARGE.bytes) await this.#runningLarge.enter(call.signal);
     await this.#running.enter(call.signal);
     if (!this.#engine) {
       if (this.#loading.isEmpty) this.#startLoading(call.context);

@@ -9,6 +9,8 @@ import { Problem } from "./problem.js";
 
 /** Room for the package's longest evidence. Every waiting call holds its body. */
 const LARGEST_BODY_BYTES = 256 << 10;
+/** Many more would pass the deadline, and each takes most of a kilobyte of wasm memory however short it is. */
+const MOST_POSTS = 2000;
 
 /** `done` settles when the response has been written to its end. */
 type Answer = (fork: Fork, call: Call) => Promise<{ response: Response; done?: Promise<void> }>;
@@ -43,6 +45,9 @@ export const VERBS = {
 
   conflicts({ posts, ...options }: { posts: string[] }): Answer {
     checkFields("conflicts", { posts }, options);
+    if (posts.length > MOST_POSTS) {
+      throw new Problem("input-too-large", `There are ${posts.length} posts, and the limit is ${MOST_POSTS}.`);
+    }
     return async (fork) => {
       const found = await fork.ask("conflicts", { posts });
       return json(found.map(({ a, b, score }) => ({ a, b, posts: [posts[a], posts[b]], score })));
@@ -72,12 +77,12 @@ function parse(bytes: Uint8Array): unknown {
   }
 }
 
-export async function readCall(verb: Verb, request: Request): Promise<Answer> {
+export async function readCall(verb: Verb, request: Request): Promise<{ answer: Answer; bytes: number }> {
   const bytes = await readBody(request, LARGEST_BODY_BYTES).catch(() => {
     throw new Problem("invalid-input", "The body was cut short.");
   });
   if (bytes.length > LARGEST_BODY_BYTES) throw tooLarge();
   const body = parse(bytes);
   if (!isObject(body)) throw new Problem("invalid-input", "The body must be a JSON object.");
-  return VERBS[verb](body as never);
+  return { answer: VERBS[verb](body as never), bytes: bytes.length };
 }
