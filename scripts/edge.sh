@@ -24,15 +24,15 @@ warn_of_settings() {
 }
 
 serve_edge() {
-  local address=127.0.0.1:${PORT:-8787} workerd
+  local port=${PORT:-8787} workerd cache
   workerd=$(node -p 'require("workerd").default')
-  # workerd evicts nothing from its cache.
-  rm -rf "$DUBITO_CACHE/edge-cache-${PORT:-8787}"
-  mkdir "$DUBITO_CACHE/edge-cache-${PORT:-8787}"
+  cache=$(cd "$DUBITO_CACHE" && pwd)/edge-cache-$port
+  # workerd puts no bound on its cache's size.
+  rm -rf "$cache"
+  mkdir "$cache"
   warn_of_settings
-  step "Serving at http://$address"
-  exec "$workerd" serve edge/workerd.capnp --experimental --socket-addr "http=$address" \
-    --directory-path assets=edge/dist/assets --directory-path "cache=$DUBITO_CACHE/edge-cache-${PORT:-8787}"
+  cd edge || return
+  exec "$workerd" serve workerd.capnp --experimental --socket-addr "http=127.0.0.1:$port" --directory-path "cache=$cache"
 }
 
 # deploy_edge [WRANGLER OPTIONS]. Variables that are not set here keep the values that Cloudflare has.
