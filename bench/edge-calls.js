@@ -27,17 +27,17 @@ export const SIZES = [
   ["check", "2 sentences", [curie(70)]],
   ["check", "60 sentences", [curie(1900)]],
   ["extract", "A property, from a sentence", [film(0), { properties: ["director"] }]],
-  ["extract", "An absent property, from 20,000 characters", [lakes(20_000), { properties: ["spouse"] }]],
+  ["extract", "An absent property, from 10,000 characters", [lakes(10_000), { properties: ["spouse"] }]],
   ["compare", "Two sentences", [film(0), "Harrow Lane is a film."]],
   ["compare", "200,000 characters", [lakes(200_000), "The lake was 900 m deep."]],
   ["conflicts", "2 posts", [posts(2)]],
-  ["conflicts", "16 posts", [posts(16)]],
+  ["conflicts", "12 posts", [posts(12)]],
 ];
 
 /** Its page is read whole. */
 const OF_A_LONG_PAGE = "The Orla Tunnel is 310 m long.";
 
-/** Sixteen calls, each as large as it may be. The first three read the largest page that a wiki may send. */
+/** Sixteen calls, each as large as it may be. The first three read the largest page that the worker takes. */
 export const LARGEST = [
   ...times(3, () => ["verify", OF_A_LONG_PAGE]),
   ...times(2, () => [
@@ -52,14 +52,14 @@ export const LARGEST = [
   ["check", `<p>${curie(30).replace("Curie", "<b>Curie</b>")}</p>`.repeat(5800), { format: "html" }],
 ];
 
-/** A wiki's `fetch` whose whole pages come to nearly 4 MiB. */
+/** A wiki's `fetch` whose whole pages come to nearly 2 MiB. */
 export const withLongPages = (fetch) => async (url, init) => {
   const response = await fetch(url, init);
   if (!url.includes("action=parse")) return response;
   const reply = await response.json();
   const link = '<a href="/wiki/Water_(molecule)" class="mw-redirect" title="Water (molecule)">water</a>';
   const paragraph = `<p>${lakes(500).replaceAll("water", link)}</p>`;
-  reply.parse.text += paragraph.repeat(4e6 / JSON.stringify(paragraph).length);
+  reply.parse.text += paragraph.repeat(2.08e6 / JSON.stringify(paragraph).length);
   return Response.json(reply);
 };
 

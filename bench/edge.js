@@ -67,8 +67,8 @@ async function withInspector(options, work) {
     let peak = 0;
     const ask = () => socket.send(JSON.stringify({ id: 1, method: "Runtime.getHeapUsage" }));
     socket.on("message", (message) => {
-      const { totalSize, embedderHeapUsedSize, backingStorageSize } = JSON.parse(message).result;
-      peak = Math.max(peak, totalSize + embedderHeapUsedSize + backingStorageSize);
+      const { usedSize, embedderHeapUsedSize, backingStorageSize } = JSON.parse(message).result;
+      peak = Math.max(peak, usedSize + embedderHeapUsedSize + backingStorageSize);
       setTimeout(ask, 10);
     });
     ask();

@@ -167,6 +167,20 @@ describe("a worker with a token", () => {
     assert.match(sent[0].headers["User-Agent"], /^Dubito\/\S+ \(me@example\.org\)$/);
   });
 
+  it("reads long pages from several calls, and only the infobox of one that is too long", slow, async () => {
+    const padded = (bytes) => async (url, init) => {
+      const json = await (await fetch(url, init)).text();
+      return new Response(url.includes("action=parse") && !url.includes("section=0") ? json.padStart(bytes) : json);
+    };
+    const claims = ["The Orla Tunnel is 310 m long.", "A flood closed the Orla Tunnel in 1967."];
+    const verdicts = (checker) => Promise.all(claims.map(async (claim) => (await checker.verify(claim)).verdict));
+    proxy.fetch = padded(2_000_000);
+    assert.deepEqual(await verdicts(edge), ["supported", "supported"]);
+    proxy.fetch = padded(2_200_000);
+    const fresh = await start();
+    assert.deepEqual(await verdicts(fresh).finally(fresh.stop), ["supported", "not-enough-info"]);
+  });
+
   it("bounds its line and its connections, and frees them when the clients leave", slow, async () => {
     const open = hang();
     const leaves = Array.from({ length: 32 }, (_, n) =>

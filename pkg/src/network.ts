@@ -4,7 +4,11 @@ import type { CheckerOptions } from "./types.js";
 export type Fetch = NonNullable<CheckerOptions["fetch"]>;
 
 /** Reads a body, but stops at the first chunk that goes past `limit` bytes, so that an endless one does no harm. */
-export async function readBody(message: Body, limit: number, onChunk?: (loaded: number) => void): Promise<Bytes> {
+export async function readBody(
+  message: Body,
+  limit: number,
+  onChunk?: (loaded: number, chunk: Uint8Array) => unknown,
+): Promise<Bytes> {
   const reader = message.body?.getReader();
   const chunks: Uint8Array[] = [];
   let loaded = 0;
@@ -13,7 +17,7 @@ export async function readBody(message: Body, limit: number, onChunk?: (loaded: 
     if (done) break;
     chunks.push(value);
     loaded += value.length;
-    onChunk?.(loaded);
+    await onChunk?.(loaded, value);
   }
   if (loaded > limit) reader?.cancel().catch(() => {});
   const body = new Uint8Array(loaded);
@@ -32,9 +36,14 @@ function secondsUntil(header: string | null): number | undefined {
   return Number.isNaN(seconds) ? undefined : seconds;
 }
 
-export async function requestWiki(fetch: Fetch, request: WikiRequest, signal: AbortSignal): Promise<WikiResponse> {
+export async function requestWiki(
+  fetch: Fetch,
+  request: WikiRequest,
+  signal: AbortSignal,
+  read: (response: Response, limit: number) => Promise<Bytes> = readBody,
+): Promise<WikiResponse> {
   const headers = Object.fromEntries(request.headers);
   const response = await fetch(request.url, { headers, signal, credentials: "omit", referrerPolicy: "no-referrer" });
   const retryAfter = secondsUntil(response.headers.get("Retry-After"));
-  return { status: response.status, retryAfter, body: await readBody(response, request.limit) };
+  return { status: response.status, retryAfter, body: await read(response, request.limit) };
 }

@@ -1,4 +1,4 @@
-// Routes a request. Everything that can be refused is refused before it waits for anything.
+// Routes a request. What its head alone shows to be wrong is refused at once.
 import { checkHandlerOptions, toUrl } from "../options.js";
 import { Access } from "./access.js";
 import { Isolate } from "./isolate.js";
@@ -15,8 +15,8 @@ function serve(isolate: Isolate, verb: Verb, request: Request, context?: Request
   // A stream's call goes on after its response has been given.
   return new Promise((respond, fail) => {
     const work = async (): Promise<void> => {
-      const { answer, bytes } = await call.step(() => readCall(verb, request));
-      const fork = await isolate.fork(call, { bytes, needsExtractor: verb === "extract" });
+      const answer = await call.step(() => readCall(verb, request, isolate.large(call)));
+      const fork = await isolate.fork(call, verb === "extract");
       const { response, done } = await answer(fork, call);
       respond(response);
       await done;

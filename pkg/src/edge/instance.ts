@@ -4,15 +4,11 @@
 // request it is making, and new requests are heard between any two batches of the models.
 import type { Bytes, Engine, Entry, Host, Settings } from "../engine.js";
 import { toPlain } from "../errors.js";
+import { release } from "./bytes.js";
 import type { Call } from "./call.js";
 import { Gate } from "./gate.js";
 import type { Exports, Runtime } from "./runtime.js";
 import type { WikiAccess } from "./wiki.js";
-
-/** Frees a buffer now. The collector would let a whole pack's worth pile up beside the models. */
-function release(bytes: Bytes | undefined): void {
-  (bytes?.buffer as { transfer?(length: number): unknown } | undefined)?.transfer?.(0);
-}
 
 /** A panic's message may quote the text that caused it, so only its place is logged. */
 function logPanic(message: string): void {

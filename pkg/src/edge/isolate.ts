@@ -2,6 +2,7 @@
 import type { Engine } from "../engine.js";
 import { toPlain } from "../errors.js";
 import { toUrl } from "../options.js";
+import type { Large } from "./bytes.js";
 import { Call } from "./call.js";
 import { Fork } from "./fork.js";
 import { Gate } from "./gate.js";
@@ -13,7 +14,7 @@ import { WikiAccess } from "./wiki.js";
 
 /** There is one thread, so more would only hold more memory. These keep it busy while some wait for the wiki. */
 const RUNNING = 8;
-/** A large body takes megabytes of wasm memory, and many seconds. The other places stay free for small calls. */
+/** A large body takes megabytes, and many seconds. The other places stay free for small calls. */
 const LARGE = { bytes: 16 << 10, running: 2 };
 const ADMITTED = 32;
 const DEADLINE_SECONDS = 60;
@@ -69,9 +70,13 @@ export class Isolate {
     return call;
   }
 
+  /** The line in which a call waits before the rest of a large body is read. */
+  large(call: Call): Large {
+    return { bytes: LARGE.bytes, enter: () => this.#runningLarge.enter(call.signal) };
+  }
+
   /** Waits for the call's place, and for the models. */
-  async fork(call: Call, { bytes, needsExtractor }: { bytes: number; needsExtractor: boolean }): Promise<Fork> {
-    if (bytes > LARGE.bytes) await this.#runningLarge.enter(call.signal);
+  async fork(call: Call, needsExtractor: boolean): Promise<Fork> {
     await this.#running.enter(call.signal);
     if (!this.#engine) {
       if (this.#loading.isEmpty) this.#startLoading(call.context);

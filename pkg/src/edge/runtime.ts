@@ -22,7 +22,6 @@ export interface Exports {
 export interface Runtime {
   bind: Bind;
   module: WebAssembly.Module;
-  /** Each read gives a buffer that nobody else holds. */
   pack: {
     manifest(signal: AbortSignal): Promise<Bytes>;
     download(entry: Entry, signal: AbortSignal): Promise<Bytes>;

@@ -1,13 +1,13 @@
 // The package's calls, from a JSON body to a response.
-import { readBody } from "../network.js";
 import { checkFields, copyTexts, isObject } from "../options.js";
 import type { CheckOptions, CompareOptions, ExtractOptions, VerifyOptions } from "../types.js";
+import { type Large, readSparingly, release } from "./bytes.js";
 import type { Call } from "./call.js";
 import type { Fork } from "./fork.js";
 import { linesResponse } from "./lines.js";
 import { Problem } from "./problem.js";
 
-/** Room for the package's longest evidence. Every waiting call holds its body. */
+/** Room for the package's longest evidence. */
 const LARGEST_BODY_BYTES = 256 << 10;
 /** Many more would pass the deadline, and each takes most of a kilobyte of wasm memory however short it is. */
 const MOST_POSTS = 2000;
@@ -77,12 +77,13 @@ function parse(bytes: Uint8Array): unknown {
   }
 }
 
-export async function readCall(verb: Verb, request: Request): Promise<{ answer: Answer; bytes: number }> {
-  const bytes = await readBody(request, LARGEST_BODY_BYTES).catch(() => {
+export async function readCall(verb: Verb, request: Request, large: Large): Promise<Answer> {
+  const bytes = await readSparingly(request, LARGEST_BODY_BYTES, large).catch(() => {
     throw new Problem("invalid-input", "The body was cut short.");
   });
   if (bytes.length > LARGEST_BODY_BYTES) throw tooLarge();
   const body = parse(bytes);
+  release(bytes);
   if (!isObject(body)) throw new Problem("invalid-input", "The body must be a JSON object.");
-  return { answer: VERBS[verb](body as never), bytes: bytes.length };
+  return VERBS[verb](body as never);
 }
