@@ -1,2 +1,5 @@
-/** The wasm's memory, in pages of 64 KiB: the models, and room for the largest calls. `./build.sh load` tells how much they use. */
-export const MEMORY_PAGES = 92 * 16;
+/**
+ * The wasm's memory, in pages of 64 KiB: what `./build.sh load` shows the largest calls to use, and room for a full cache
+ * of the wiki's answers. Past it, the engine crashes and starts anew.
+ */
+export const MEMORY_PAGES = 94 * 16;

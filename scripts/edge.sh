@@ -6,7 +6,7 @@ WRANGLER=wrangler@4.177.0
 # wasm-bindgen's bindings hold one instance for good. As a function they can make another after a trap: see `Bind` in
 # pkg/src/edge/runtime.ts.
 wrap_bindings() {
-  local globals='const { queueMicrotask, console, crypto, WebAssembly = globalThis.WebAssembly } = globals;'
+  local globals='const { queueMicrotask, console, crypto, FinalizationRegistry, WebAssembly = globalThis.WebAssembly } = globals;'
   npx esbuild pkg/dist/wasm/{simd,relaxed}.js --outdir=pkg/dist/edge --format=iife --global-name=bindings \
     --banner:js="export default (globals) => { $globals" --footer:js='return bindings; };' --log-level=warning
 }

@@ -19,6 +19,8 @@ after(() => {
 const CLAIM = "Marie Curie was born in Warsaw.";
 const GIVEN = { claim: CLAIM, evidence: [{ text: CLAIM }] };
 const FILM = "Harrow Lane is a 2011 film directed by Ivo Maresh.";
+/** It takes long to search for what it lacks. */
+const FILMS = `${FILM} `.repeat(5000);
 const PAGE = "https://reader.example";
 const slow = { timeout: 120_000 };
 
@@ -122,6 +124,7 @@ describe("a worker with a token", () => {
       ["{}", 400, "invalid-input", /text must be a string/],
       [JSON.stringify({ text: CLAIM, wiki: wiki.api }), 400, "invalid-option", /no option `wiki`/],
       [JSON.stringify({ text: CLAIM, signal: {} }), 400, "invalid-option", /no option `signal`/],
+      [JSON.stringify({ text: "*a* ".repeat(12_501), format: "markdown" }), 413, "input-too-large", /Markdown/],
       [huge, 413, "input-too-large", /262144 bytes/],
       [new Blob([huge]).stream(), 413, "input-too-large", /262144 bytes/],
     ]) {
@@ -201,7 +204,7 @@ describe("a worker with a token", () => {
   });
 
   it("answers others while long texts are read, and stops reading them when their clients leave", slow, async () => {
-    const body = { text: `${FILM} `.repeat(5000), properties: ["spouse", "budget", "height"] };
+    const body = { text: FILMS, properties: ["spouse", "budget", "height"] };
     const leaves = Array.from({ length: 9 }, () => edge.begin("extract", body));
     await hasCalls(edge, 9);
     await stillWorks(edge);
@@ -279,10 +282,7 @@ describe("a worker's faults", () => {
     await Promise.all([
       assert.rejects(edge.verify(CLAIM), { code: "deadline-passed", retryAfter: 5 }),
       assert.rejects(call(edge, ["check", CLAIM]), { code: "deadline-passed" }),
-      assert.rejects(
-        edge.compare(FILM, FILM).then(() => edge.extract(`${FILM} `.repeat(5000), { properties: ["spouse"] })),
-        { code: "deadline-passed" },
-      ),
+      assert.rejects(edge.extract(FILMS, { properties: ["spouse"] }), { code: "deadline-passed" }),
       refused(edge.post("verify", endless), 503, "deadline-passed"),
     ]);
     await until(() => open.size === 0);
@@ -306,7 +306,8 @@ describe("a worker's faults", () => {
       () => edge.verify(CLAIM, GIVEN),
     );
 
-    const leave = edge.begin("verify", GIVEN);
+    hang();
+    const leave = edge.begin("verify", { claim: CLAIM });
     await hasCalls(edge, 1);
     leave();
     await until(async () => (await edge.health()).loaded);
@@ -315,7 +316,7 @@ describe("a worker's faults", () => {
       files.find(({ lazy }) => lazy),
       () => edge.extract(FILM),
     );
-    const leaveExtractor = edge.begin("extract", { text: FILM });
+    const leaveExtractor = edge.begin("extract", { text: FILMS, properties: ["spouse"] });
     await hasCalls(edge, 1);
     const waiting = edge.extract(FILM, { properties: ["director"] });
     leaveExtractor();
@@ -339,7 +340,7 @@ describe("a worker's faults", () => {
         }
       };`;
     const edge = await own(t, {}, { prelude });
-    const bystander = edge.extract(`${FILM} `.repeat(5000), { properties: ["spouse"] });
+    const bystander = edge.extract(FILMS, { properties: ["spouse"] });
     await Promise.all([
       assert.rejects(bystander, { code: "internal" }),
       hasCalls(edge, 1).then(() =>

@@ -30,9 +30,15 @@ export class Instance {
     this.#runtime = runtime;
     this.#wiki = wiki;
     this.#onTrap = onTrap;
+    const guard = this.guard.bind(this);
     this.#bindings = runtime.bind({
       // Rust's tasks run as microtasks, where a trap would go uncaught.
-      queueMicrotask: (task) => queueMicrotask(() => this.guard(task)),
+      queueMicrotask: (task) => queueMicrotask(() => guard(task)),
+      FinalizationRegistry: class extends FinalizationRegistry<unknown> {
+        constructor(cleanUp: (held: unknown) => void) {
+          super((held) => guard(() => cleanUp(held)));
+        }
+      },
       console: { error: logPanic },
       // Rust waits for it, so it too must end in a turn.
       crypto: { subtle: { digest: (algorithm, bytes) => this.#serve(() => crypto.subtle.digest(algorithm, bytes)) } },

@@ -10,6 +10,7 @@ export type Bind = (globals: {
   queueMicrotask(task: () => void): void;
   console: { error(message: string): void };
   crypto: { subtle: { digest(algorithm: string, bytes: Bytes): Promise<ArrayBuffer> } };
+  FinalizationRegistry: new (cleanUp: (held: unknown) => void) => FinalizationRegistry<unknown>;
   WebAssembly?: { Module: unknown; Instance: unknown };
 }) => Pick<Bindings, "Engine"> & { initSync(options: { module: WebAssembly.Module }): Exports };
 

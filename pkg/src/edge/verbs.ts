@@ -11,6 +11,12 @@ import { Problem } from "./problem.js";
 const LARGEST_BODY_BYTES = 256 << 10;
 /** Many more would pass the deadline, and each takes most of a kilobyte of wasm memory however short it is. */
 const MOST_POSTS = 2000;
+/** Its parser can take a hundred bytes of wasm memory for a character. */
+const LONGEST_MARKDOWN = 50_000;
+
+function limit(count: number, most: number, items: string): void {
+  if (count > most) throw new Problem("input-too-large", `There are ${count} ${items}, and the limit is ${most}.`);
+}
 
 /** `done` settles when the response has been written to its end. */
 type Answer = (fork: Fork, call: Call) => Promise<{ response: Response; done?: Promise<void> }>;
@@ -29,6 +35,7 @@ export const VERBS = {
   check({ text, ...options }: { text: string } & CheckOptions): Answer {
     checkFields("check", { text }, options);
     const { topic, format = "text", within, explain = false } = options;
+    if (format === "markdown") limit(text.length, LONGEST_MARKDOWN, "characters of Markdown");
     const query = { text, topic, format, explain, from: within?.start ?? 0, to: within?.end };
     return async (fork, call) => linesResponse(await fork.check(query), call);
   },
@@ -45,9 +52,7 @@ export const VERBS = {
 
   conflicts({ posts, ...options }: { posts: string[] }): Answer {
     checkFields("conflicts", { posts }, options);
-    if (posts.length > MOST_POSTS) {
-      throw new Problem("input-too-large", `There are ${posts.length} posts, and the limit is ${MOST_POSTS}.`);
-    }
+    limit(posts.length, MOST_POSTS, "posts");
     return async (fork) => {
       const found = await fork.ask("conflicts", { posts });
       return json(found.map(({ a, b, score }) => ({ a, b, posts: [posts[a], posts[b]], score })));
