@@ -1,17 +1,25 @@
 #!/usr/bin/env bash
 # Usage: ./build.sh [COMMAND]. Each command first sets up what it needs.
-#   (none)            build pkg/dist, www/dist and extension/dist
-#   accurate          the same with the accurate pack too, as for a release
+#   (none)            build the package, the site, the extension and the edge worker
+#   accurate          the same with the accurate pack too
+#   package           build pkg/dist alone
+#   tarballs          write the tarballs of dubito and dubito-accurate
 #   demo              serve the site, on $PORT or 8080
+#   edge              serve the edge worker under workerd, on $PORT or 8787
+#   deploy [OPTIONS]  deploy it to Cloudflare
 #   test              run the linters and all tests
 #   lint              run the linters
-#   eval [OPTIONS]    score both packs through the shipped wasm
-#   speed [OPTIONS]   measure download, start-up, time and memory
+#   git-install       check that the last commit installs from its git URL
+#   fuzz [SECONDS]    fuzz each parser for so long, or for a minute
+#   load [OPTIONS]    measure the edge worker
+#   bench [OPTIONS]   measure Dubito beside transformers.js
+#   speed [OPTIONS]   time each call through each interface
 #   page              measure the highlighter on a long page
+#   eval [OPTIONS]    score both packs through the shipped wasm
 #   agreement         compare the last eval's verdicts with the float models'
 #   train             train the adapters anew
 #   calibrate         fit the packs' scores and thresholds to the adapters
-# Caches go to $DUBITO_CACHE (~/.cache/dubito). The last six read data sets from $DUBITO_DATA (../shared/data).
+# Caches go to $DUBITO_CACHE (~/.cache/dubito). The last seven read data sets from $DUBITO_DATA (../shared/data).
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -22,6 +30,7 @@ mkdir -p "$DUBITO_CACHE"
 
 source scripts/setup.sh
 source scripts/package.sh
+source scripts/edge.sh
 
 lint() {
   need_rust
@@ -38,6 +47,7 @@ lint() {
   npx tsc -p pkg --noEmit
   npx tsc -p www --noEmit
   npx tsc -p extension
+  npx tsc -p edge
   (
     cd models/train
     "$PYTHON" -m ruff check --no-cache
@@ -60,7 +70,40 @@ case ${1:-build} in
     build_site
     exec node scripts/serve.js www/dist "${PORT:-8080}"
     ;;
-  lint) lint ;;
+  package) build_package ;;
+  tarballs)
+    build_package accurate
+    node scripts/tarballs.js .
+    ;;
+  edge)
+    build_package
+    build_edge
+    serve_edge
+    ;;
+  deploy)
+    need_wrangler
+    build_package
+    build_edge
+    deploy_edge "${@:2}"
+    ;;
+  load)
+    need_wiki
+    build_package
+    build_edge
+    node bench/edge.js "${@:2}"
+    ;;
+  git-install)
+    need_node
+    node --test --test-reporter=spec tests/git-install.js
+    ;;
+  fuzz)
+    build_package
+    DUBITO_FUZZ_SECONDS=${2:-60} DUBITO_FUZZ_SEED=${DUBITO_FUZZ_SEED:-$(date +%s)} cargo test --locked --features tools --test fuzz -- --nocapture
+    ;;
+  lint)
+    build_package
+    lint
+    ;;
   test)
     need_browser
     need_firefox
@@ -101,7 +144,7 @@ case ${1:-build} in
     done
     ;;
   *)
-    sed -n '2,14s/^# //p' build.sh >&2
+    sed -n '2,/^set /s/^# //p' build.sh >&2
     [[ $1 == help || $1 == --help || $1 == -h ]] || exit 2
     ;;
 esac

@@ -64,4 +64,5 @@ build_front_ends() {
   step "Building the site and the extension"
   build_site
   node extension/build.js
+  build_edge
 }
