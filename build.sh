@@ -120,6 +120,7 @@ case ${1:-build} in
     need_browser
     need_wiki
     build_package accurate
+    build_front_ends
     node "bench/$1.js" "${@:2}"
     ;;
   calibrate)

@@ -16,24 +16,6 @@ const curie = (length) => prose(length, (n) => `Marie Curie ${n % 2 ? "was born 
 const film = (n) => `Harrow Lane is a ${1950 + n} film directed by Ivo Maresh.`;
 const posts = (count) => times(count, (n) => `${10 + (n % 40)} dead after tram ${n >> 2} crashed in New Halden`);
 
-export const SIZES = [
-  ["verify", "A claim, with one sentence of evidence", ["Ice is cold.", { evidence: [{ text: "Ice is cold." }] }]],
-  ["verify", "A false claim, against the wiki", ["The Eiffel Tower was completed in 1925"]],
-  [
-    "verify",
-    "A claim, with 200,000 characters of evidence",
-    ["The lake froze.", { evidence: [{ text: lakes(200_000) }] }],
-  ],
-  ["check", "2 sentences", [curie(70)]],
-  ["check", "60 sentences", [curie(1900)]],
-  ["extract", "A property, from a sentence", [film(0), { properties: ["director"] }]],
-  ["extract", "An absent property, from 10,000 characters", [lakes(10_000), { properties: ["spouse"] }]],
-  ["compare", "Two sentences", [film(0), "Harrow Lane is a film."]],
-  ["compare", "200,000 characters", [lakes(200_000), "The lake was 900 m deep."]],
-  ["conflicts", "2 posts", [posts(2)]],
-  ["conflicts", "12 posts", [posts(12)]],
-];
-
 /** Its page is read whole. */
 const OF_A_LONG_PAGE = "The Orla Tunnel is 310 m long.";
 

@@ -1,5 +1,5 @@
 // Measures the edge worker under workerd, on the test wiki, whose replies are replayed so that its time is left out.
-//   --parts cold,sizes,memory,load   --starts N (5)   --seconds N of the largest calls (30)   --requests N (2000)
+//   --parts cold,memory,load   --starts N (5)   --seconds N of the largest calls (30)   --requests N (2000)
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { cpus } from "node:os";
@@ -9,14 +9,14 @@ import WebSocket from "ws";
 import { MEMORY_PAGES } from "../edge/memory-size.js";
 import { withClient } from "../tests/support/edge-client.js";
 import { freePort, startTestWiki } from "../tests/support/wiki.js";
-import { proxyWiki, startEdge } from "../tests/support/workerd.js";
+import { proxyWiki, replaying, startEdge } from "../tests/support/workerd.js";
 import { call } from "./calls.js";
-import { FAULTS, LARGEST, POOL, SIZES, withFaults, withLongPages } from "./edge-calls.js";
-import { printTable, withDefault } from "./setup.js";
+import { FAULTS, LARGEST, POOL, withFaults, withLongPages } from "./edge-calls.js";
+import { printTable, timeOf, withDefault } from "./setup.js";
 
 const { values } = parseArgs({
   options: {
-    parts: withDefault("cold,sizes,memory,load"),
+    parts: withDefault("cold,memory,load"),
     starts: withDefault("5"),
     seconds: withDefault("30"),
     requests: withDefault("2000"),
@@ -29,18 +29,7 @@ const MB = (bytes) => (bytes / 1e6).toFixed(1);
 const ms = (time) => Math.round(time).toLocaleString("en");
 const percentile = (times, rank) => times.toSorted((a, b) => a - b)[Math.ceil((rank / 100) * times.length) - 1];
 
-async function timeOf(work) {
-  const started = performance.now();
-  await work();
-  return performance.now() - started;
-}
-
-const replies = new Map();
-async function replay(url, init) {
-  if (!replies.has(url)) replies.set(url, await (await fetch(url, init)).arrayBuffer());
-  return new Response(replies.get(url));
-}
-
+const replay = replaying();
 const wiki = await startTestWiki();
 const proxy = await proxyWiki(wiki.api);
 
@@ -123,18 +112,6 @@ async function cold() {
   ]);
 }
 
-const sizes = () =>
-  withEdge({}, async (edge) => {
-    const rows = [];
-    for (const [method, input, given] of SIZES) {
-      const once = () => timeOf(() => call(edge, [method, ...given]));
-      // The first loads what the call needs, and fills the caches.
-      const times = (await once()) > 1500 ? [await once()] : [await once(), await once(), await once()];
-      rows.push([method, input, ms(percentile(times, 50))]);
-    }
-    printTable([["Call", "Input", "ms"], ...rows]);
-  });
-
 const memory = () =>
   withInspector({ wiki: withLongPages(replay), env: { DUBITO_DEADLINE: values.seconds } }, async (edge) => {
     const rows = [];
@@ -197,7 +174,7 @@ const load = () =>
 
 try {
   console.log(`${cpus()[0].model}, one isolate.`);
-  const parts = { cold, sizes, memory, load };
+  const parts = { cold, memory, load };
   for (const name of values.parts.split(",")) {
     assert(Object.hasOwn(parts, name), `The parts are ${Object.keys(parts).join(", ")}.`);
     await parts[name]();

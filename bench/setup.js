@@ -60,3 +60,9 @@ export function printTable(rows) {
 
 /** An option for `parseArgs`. */
 export const withDefault = (value) => ({ type: "string", default: value });
+
+export async function timeOf(work) {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}

@@ -1,155 +1,80 @@
-// Measures download, start-up, each call's compute and requests, and wasm memory.
-//   --sets NAME,…    fever, fm2, longest, article, infobox, compare, posts; and 10k-words, 100k-words, which take minutes
-//   --hosts chromium,node   --device cpu or webgpu   --quality fast or accurate   --claims N (200)
-import { readFileSync, statSync } from "node:fs";
+// Times each call through each interface. The wiki's replies come from memory, so its time is left out.
+//   --sets NAME,…    those of bench/inputs.js. By default, all but 10k-words, 100k-words and long-feed.
+//   --interfaces one-thread,page,node,cli,extension,edge
+//   --device cpu or webgpu   --quality fast or accurate   --claims N of each small kind (20)
 import { cpus } from "node:os";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
-import { DIST, mean, printTable, read, withBench, withDefault } from "./setup.js";
-import { proseOf } from "./texts.js";
+import { proxyWiki, replaying } from "../tests/support/workerd.js";
+import { inputs } from "./inputs.js";
+import { INTERFACES } from "./interfaces.js";
+import { mean, printTable, read, timeOf, withBench, withDefault } from "./setup.js";
 
+const INPUTS = inputs((name) => read(name).slice(-Number(values.claims)));
 const { values } = parseArgs({
   options: {
-    sets: withDefault("fever,fm2,longest,article,infobox,compare,posts"),
-    hosts: withDefault("chromium,node"),
-    claims: withDefault("200"),
+    sets: withDefault(
+      Object.keys(INPUTS)
+        .filter((name) => !/words|long-feed/.test(name))
+        .join(),
+    ),
+    interfaces: withDefault(Object.keys(INTERFACES).join()),
+    claims: withDefault("20"),
     device: withDefault("cpu"),
     quality: withDefault("fast"),
   },
 });
+const names = values.interfaces.split(",");
+const rows = values.sets.split(",").map((set) => ({ name: INPUTS[set][0], calls: INPUTS[set][1](), cells: [] }));
 
-const ARTICLES = ["Andrei Tarkovsky", "Apollo 8", "Alaska"];
-const last = (name) => read(name).slice(-Number(values.claims));
-const wholeArticles = () => read("wiki-pages").filter(({ source }) => source === "full");
+/** Loads what the calls need, and starts the further workers. They ask the wiki nothing. */
+const WARM_UP = [
+  ["extract", "Ice is cold."],
+  ["conflicts", Array.from({ length: 20 }, (_, n) => `${n + 2} hurt in the crash of tram ${n % 2}`)],
+];
 
-/** Every fifth year is wrong. */
-function withMistakes(text) {
-  let years = 0;
-  return text.replace(/\b1[5-9]\d\d\b/g, (year) => (++years % 5 === 0 ? year - 7 : year));
+/** Fetches the wiki's replies, and tells what does not depend on the interface. */
+async function rehearse(wiki, options, bench) {
+  const { run, close } = await INTERFACES.page(options, bench);
+  for (const row of rows) {
+    const before = wiki.requests;
+    for (const one of row.calls.filter(([verb]) => verb === "verify" || verb === "check")) await run(one);
+    row.requests = (wiki.requests - before) / row.calls.length;
+  }
+  await close();
 }
 
-/** Of whole articles, one after another. */
-function wordsOfProse(count) {
-  const text = wholeArticles()
-    .map((page) => proseOf(page, 90))
-    .join("\n\n");
-  return [["check", text.split(" ").slice(0, count).join(" ")]];
-}
-
-function feed(count) {
-  const invented = readFileSync(new URL("../models/train/posts/events.txt", import.meta.url), "utf8").split("\n");
-  const posts = [
-    ...read("pheme-posts").map(({ text }) => text),
-    ...invented.filter((line) => /^(?!#+ |! )./.test(line)),
-  ];
-  return [
-    [
-      "conflicts",
-      Array.from({ length: count }, (_, n) => `${posts[n % posts.length]}${" again".repeat(n / posts.length)}`),
-    ],
-  ];
-}
-
-const LONGEST = {
-  claim: "The old lake is very cold. ".repeat(36),
-  text: Array.from({ length: 260 }, (_, n) => `Lake ${n} is ${"cold and ".repeat(80)}deep.`).join(" "),
-};
-
-/** Each gives the rows of the table, with their calls. Those of the first three are `recorded`. */
-const SETS = {
-  fever: () => ({ "A FEVER claim": last("fever-dev").map(({ claim }) => ["verify", claim]) }),
-  fm2: () => ({ "A Fool Me Twice claim": last("fm2-dev").map(({ claim, topic }) => ["verify", claim, { topic }]) }),
-  article: () =>
-    Object.fromEntries(
-      wholeArticles()
-        .filter(({ title }) => ARTICLES.includes(title))
-        .map((page) => [`60 sentences on ${page.title}`, [["check", withMistakes(proseOf(page, 60))]]]),
-    ),
-  longest: () => ({
-    "The longest claim and evidence": [["verify", LONGEST.claim, { evidence: [{ text: LONGEST.text }] }]],
-  }),
-  infobox: () => ({ "A lead's whole infobox": last("infobox").map(({ text }) => ["extract", text]) }),
-  compare: () => ({ "An RTE-3 pair": last("rte3-dev").map(({ text, hypothesis }) => ["compare", text, hypothesis]) }),
-  posts: () => Object.fromEntries([250, 1000, 2000].map((count) => [`Conflicts in ${count} posts`, feed(count)])),
-  "10k-words": () => ({ "10,000 words, with the wiki's time": wordsOfProse(10_000) }),
-  "100k-words": () => ({ "100,000 words, with the wiki's time": wordsOfProse(100_000) }),
-};
-const rowsOf = (name, index = Object.keys(SETS).indexOf(name)) =>
-  Object.entries(SETS[name]()).map(([row, calls]) => ({ name: row, calls, recorded: index < 3 }));
-const rows = values.sets.split(",").flatMap((name) => rowsOf(name));
-
-/**
- * Runs in the page and in Node. A first checker records the wiki's replies. A second, with an empty cache, gets them
- * from memory, so that its wall time is all of the compute and none of the wiki's time.
- */
-async function measure({ modules, wiki, device, quality, rows }) {
-  const [{ createChecker }, { call }] = await Promise.all(modules.map((module) => import(module)));
-  const replies = new Map();
-  let requests = 0;
-  const recording = async (url, init) => {
-    if (!url.startsWith(wiki)) return fetch(url, init);
-    requests++;
-    if (!replies.has(url)) replies.set(url, await (await fetch(url, init)).arrayBuffer());
-    return new Response(replies.get(url));
-  };
-  const timed = async (work) => {
-    const started = performance.now();
-    return [await work(), performance.now() - started];
-  };
-  const round = async (rows) => {
-    const [checker, start] = await timed(() => createChecker({ wiki, device, quality, fetch: recording }));
-    const measured = [];
-    for (const { calls } of rows) {
-      const [times, before] = [[], requests];
-      for (const one of calls) times.push((await timed(() => call(checker, one)))[1]);
-      const { stages } = await checker.verify("Ice is cold.", { evidence: [], explain: true });
-      measured.push({ times, requests: (requests - before) / calls.length, memory: stages.memoryBytes });
+async function measure(name, options, bench) {
+  const { run, close, lacks = [], mostCalls } = await INTERFACES[name](options, bench);
+  try {
+    for (const one of mostCalls ? [] : WARM_UP) await run(one);
+    for (const { calls, cells } of rows) {
+      const times = [];
+      for (const one of calls.slice(0, mostCalls).filter(([verb]) => !lacks.includes(verb)))
+        times.push(await timeOf(() => run(one)));
+      cells.push(times.length > 0 ? Math.round(mean(times)).toLocaleString("en") : "");
     }
-    checker.dispose();
-    return { start, measured };
-  };
-  const { start: coldStart } = await round(rows.filter(({ recorded }) => recorded));
-  return { coldStart, ...(await round(rows)) };
+    if (name !== "one-thread") return;
+    const { stages } = await run(["verify", "Ice is cold.", { evidence: [], explain: true }]);
+    console.log(`A worker's wasm memory after them all: ${(stages.memoryBytes / 1e6).toFixed(1)} MB.`);
+  } finally {
+    await close();
+  }
 }
 
-const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
-const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor(share * (times.length - 1))];
-
-function report(host, { coldStart, start, measured }) {
-  const spread = (times) => (times.length > 1 ? [mean(times), quantile(times, 0.5), quantile(times, 0.95)] : times);
-  const cells = ({ times, requests, memory }) => [
-    spread(times)
-      .map((time) => time.toFixed(0))
-      .join(" / "),
-    requests.toFixed(1),
-    megabytes(memory),
-  ];
-  printTable([
-    [host, "ms: mean / median / 95th percentile", "Requests", "Wasm memory so far"],
-    ["First start, and a later one", `${coldStart.toFixed(0)}, ${start.toFixed(0)}`, "", ""],
-    ...rows.map(({ name }, index) => [name, ...cells(measured[index])]),
-  ]);
-}
-
-await withBench(async ({ api, page, site, browser }) => {
-  const options = { wiki: api, device: values.device, quality: values.quality, rows };
+await withBench(async (bench) => {
+  const wiki = await proxyWiki(bench.api, replaying());
+  const options = { wiki: wiki.api, device: values.device, quality: values.quality };
   console.log(
-    `${cpus()[0].model}, ${values.quality} pack, device ${values.device}, up to ${values.claims} calls of each kind.`,
+    `${cpus().length} cores of ${cpus()[0].model}, Chromium ${bench.browser.version()}, Node ${process.versions.node}.`,
   );
-  if (values.hosts.includes("chromium")) {
-    report(
-      `Chromium ${browser.version()}`,
-      await page.evaluate(measure, { modules: ["/index.js", "/calls.js"], ...options }),
-    );
-    const needed = [...new Set(site.requests)].filter((path) => !path.includes("/extractor."));
-    const sizes = needed.map((path) => statSync(join(DIST, path), { throwIfNoEntry: false })?.size ?? 0);
-    console.log(
-      `\nDownload before the first verdict, uncompressed: ${megabytes(sizes.reduce((sum, size) => sum + size))}`,
-    );
+  try {
+    await rehearse(wiki, options, bench);
+    for (const name of names) await measure(name, options, bench);
+  } finally {
+    wiki.stop();
   }
-  if (values.hosts.includes("node") && values.device === "cpu") {
-    const modules = [pathToFileURL(join(DIST, "index.js")).href, new URL("calls.js", import.meta.url).href];
-    report(`Node ${process.versions.node}`, await measure({ modules, ...options }));
-  }
+  printTable([
+    ["Mean, ms", ...names, "Requests"],
+    ...rows.map(({ name, cells, requests }) => [name, ...cells, requests.toFixed(1)]),
+  ]);
 });

@@ -182,6 +182,7 @@ export const scenarios = {
     for (const [options, words] of [
       [{ device: "tpu" }, /"auto", "cpu", "webgpu"/],
       [{ quality: "best" }, /quality/],
+      [{ workers: 1.5 }, /whole number/],
       [{ wikki: context.wiki }, /wikki/],
       [{ wiki: "ftp://127.0.0.1/api.php" }, /api\.php/],
       [{ wiki: "http://" }, /not a URL/],

@@ -58,9 +58,11 @@ export async function startEdge(env, { prelude = "", cache, flags = [] } = {}) {
 
 /** A wiki's address that hands each request to `proxy.fetch(url, init)`, with the real wiki's URL. If that throws, it hangs up. */
 export async function proxyWiki(api, fetch = globalThis.fetch) {
-  const proxy = { fetch };
+  const proxy = { fetch, requests: 0 };
   const server = await listen(async ({ url, headers }, response) => {
     const left = new AbortController();
+    proxy.requests++;
+    response.setHeader("Access-Control-Allow-Origin", "*");
     response.on("close", () => left.abort());
     try {
       const init = { headers: { "User-Agent": headers["user-agent"] }, signal: left.signal };
@@ -75,4 +77,13 @@ export async function proxyWiki(api, fetch = globalThis.fetch) {
     }
   });
   return Object.assign(proxy, server, { api: server.origin + new URL(api).pathname });
+}
+
+/** A `fetch` that asks for each URL once, and answers from memory afterwards. */
+export function replaying() {
+  const replies = new Map();
+  return async (url, init) => {
+    if (!replies.has(url)) replies.set(url, await (await fetch(url, init)).arrayBuffer());
+    return new Response(replies.get(url));
+  };
 }
