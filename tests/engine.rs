@@ -5,6 +5,7 @@ use dubito::engine::{
     Activation, Backend, Config, HEAD_WIDTH, Linear, MAX_TOKENS, Matrix, QuantizedMatrix, Queries, RUN,
 };
 use fastrand::Rng;
+use std::rc::Rc;
 
 fn random_matrix(random: &mut Rng, rows: usize, columns: usize) -> Matrix {
     Matrix { columns, values: (0..rows * columns).map(|_| random.f32() * 2.0 - 1.0).collect() }
@@ -51,8 +52,8 @@ fn attention_follows_its_definition_in_a_batch_of_any_lengths() {
         hidden_size: 2 * HEAD_WIDTH,
         intermediate_size: 64,
         num_hidden_layers: 1,
-        position_buckets: 16,
-        max_position_embeddings: 64,
+        position_buckets: 50,
+        max_position_embeddings: 100,
         layer_norm_eps: 1e-7,
     };
     let (hidden, buckets, mut random) = (config.hidden_size, config.buckets(), Rng::with_seed(2));
@@ -60,7 +61,7 @@ fn attention_follows_its_definition_in_a_batch_of_any_lengths() {
         let lengths: Vec<usize> =
             (0..random.usize(1..5)).map(|_| [1, 2, random.usize(3..80)][random.usize(..3)]).collect();
         let tokens = random_matrix(&mut random, lengths.iter().sum(), 3 * hidden);
-        let embeddings = random_matrix(&mut random, 2 * config.position_buckets, hidden);
+        let embeddings = Rc::new(random_matrix(&mut random, 2 * config.position_buckets, hidden));
         let mut project = Linear {
             weight: QuantizedMatrix::empty(hidden),
             bias: vec![0.0; 3 * hidden],
@@ -69,9 +70,10 @@ fn attention_follows_its_definition_in_a_batch_of_any_lengths() {
         project.weight.append(&random_matrix(&mut random, 3 * hidden, hidden));
         let project = Cpu.load_linear(&project);
         let positions = Cpu.linear(&embeddings, &project, Activation::None);
-        let attend = |queries| {
-            Cpu.attention(&tokens, &Cpu.load_positions(&embeddings, &project), &Cpu.layout(&lengths, &buckets), queries)
-        };
+        let loaded = Cpu.load_positions(&embeddings, &project);
+        // A short sequence first, so that the positions are computed in parts.
+        Cpu.attention(&tokens, &loaded, &Cpu.layout(&[1], &buckets), Queries::All);
+        let attend = |queries| Cpu.attention(&tokens, &loaded, &Cpu.layout(&lengths, &buckets), queries);
         let (all, firsts) = (attend(Queries::All), attend(Queries::First));
         let mut start = 0;
         for (sequence, &length) in lengths.iter().enumerate() {

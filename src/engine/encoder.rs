@@ -2,6 +2,7 @@
 
 use super::{Activation, Backend, Config, Linear, Matrix, Norm, Pooling, Queries};
 use crate::error::Result;
+use std::rc::Rc;
 
 pub struct LayerWeights {
     /// The query, key and value projections, stacked.
@@ -24,9 +25,8 @@ pub struct Layer<B: Backend> {
 }
 
 impl<B: Backend> Layer<B> {
-    /// `positions` holds the normalized embedding of each position bucket. Their projections depend on nothing but
-    /// the weights, so they are computed here, once.
-    pub fn load(backend: &B, weights: &LayerWeights, positions: &B::Tensor) -> Self {
+    /// `positions` holds the normalized embedding of each position bucket.
+    pub fn load(backend: &B, weights: &LayerWeights, positions: &Rc<B::Tensor>) -> Self {
         let project = backend.load_linear(&weights.project);
         Self {
             positions: backend.load_positions(positions, &project),

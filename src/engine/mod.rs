@@ -12,6 +12,7 @@ pub use weights::{Config, Linear, Matrix, Norm, QuantizedMatrix, RUN};
 
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
+use std::rc::Rc;
 
 /// The width of an attention head, in every DeBERTa-v3.
 pub const HEAD_WIDTH: usize = 64;
@@ -57,7 +58,7 @@ pub trait Backend {
     fn load_linear(&self, weights: &Linear) -> Self::Linear;
     fn load_norm(&self, weights: &Norm) -> Self::Norm;
     /// `embeddings` has a row for each position bucket. `project` gives a query, a key and a value, which is not used.
-    fn load_positions(&self, embeddings: &Self::Tensor, project: &Self::Linear) -> Self::Positions;
+    fn load_positions(&self, embeddings: &Rc<Self::Tensor>, project: &Self::Linear) -> Self::Positions;
 
     fn upload(&self, rows: Matrix) -> Self::Tensor;
     /// `buckets[MAX_TOKENS - 1 + i - j]` is the position bucket of query `i` and key `j`.

@@ -26,7 +26,12 @@ pub fn merge_layer(config: &Config, base: &Tensors, adapter: &Tensors, index: us
                 // An adapter may leave the lower layers as they are.
                 Err(_) => None,
             };
-            merge(&base.coded(name, outputs, inputs)?, &base.outliers(name)?, change, &spread, &mut merged.weight);
+            let stored = Stored {
+                codes: base.coded(name, outputs, inputs)?,
+                outliers: base.outliers(name)?,
+                columns: base.vector(&format!("{name}.columns"), inputs)?,
+            };
+            merge(&stored, change, &spread, &mut merged.weight);
             merged.bias.extend(base.vector(&format!("{name}.bias"), outputs)?);
         }
         Ok(merged)
@@ -41,16 +46,19 @@ pub fn merge_layer(config: &Config, base: &Tensors, adapter: &Tensors, index: us
     })
 }
 
-/// Appends `base + up × down` to `merged`, with each column times its `spread`. The `outliers` replace weights of
-/// `base`. It takes a few rows at a time, so that the floats never fill memory.
-fn merge(
-    base: &Coded,
-    outliers: &[(usize, f32)],
-    change: Option<[Matrix; 2]>,
-    spread: &[f32],
-    merged: &mut QuantizedMatrix,
-) {
-    let (columns, mut outliers) = (base.columns, outliers.iter().peekable());
+/// A backbone's matrix, as the pack holds it.
+struct Stored {
+    codes: Coded,
+    /// They replace the codes at their places.
+    outliers: Vec<(usize, f32)>,
+    /// Multiplies each column of both.
+    columns: Vec<f32>,
+}
+
+/// Appends `stored + up × down` to `merged`, with each column times its `spread`. It takes a few rows at a time, so that
+/// the floats never fill memory.
+fn merge(stored: &Stored, change: Option<[Matrix; 2]>, spread: &[f32], merged: &mut QuantizedMatrix) {
+    let (base, columns, mut outliers) = (&stored.codes, stored.codes.columns, stored.outliers.iter().peekable());
     let (mut rows, mut original) = (Matrix::zeros(TILE_ROWS, columns), vec![0.0; columns]);
     let factors = change.map(|[up, down]| {
         let (mut left, mut right) = (Pairs::default(), Pairs::default());
@@ -68,8 +76,8 @@ fn merge(
             while let Some((place, weight)) = outliers.next_if(|(place, _)| place / columns == first + offset) {
                 original[place % columns] = *weight;
             }
-            for ((value, original), spread) in row.iter_mut().zip(&original).zip(spread) {
-                *value = (*value + original) * spread;
+            for (((value, original), scale), spread) in row.iter_mut().zip(&original).zip(&stored.columns).zip(spread) {
+                *value = (*value + original * scale) * spread;
             }
         }
         merged.append(&rows);

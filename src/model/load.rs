@@ -84,7 +84,8 @@ async fn build<B: Backend>(
     let mut files = pin!(pack.tensors(names.chain((0..depth).map(|index| spec.layer_name(index))).collect()));
     let mut next = async || files.next().await.expect("a file for each name");
 
-    let positions = backend.upload(next().await?.coded("positions", 2 * config.position_buckets, hidden)?.decode());
+    let positions =
+        Rc::new(backend.upload(next().await?.coded("positions", 2 * config.position_buckets, hidden)?.decode()));
     let mut adapters = Vec::new();
     for &adapter in wanted {
         adapters.push((adapter, next().await?, Vec::new()));

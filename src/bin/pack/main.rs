@@ -24,6 +24,7 @@ struct Backbone {
     layer_bits: usize,
     /// For each file of embeddings, the commonest tokens first. The last holds for the rest.
     embedding_bits: &'static [usize],
+    /// The last one uses every layer.
     jobs: &'static [Job],
 }
 
@@ -93,6 +94,7 @@ impl Packer {
         let source = self.backbones.join(name);
         let encoder = serde_json::from_slice(&read(&source.join("config.json"))?)?;
         let mut spec = BackboneSpec { name: name.into(), encoder, adapters: Vec::new() };
+        let mut last = None;
         for &job in jobs {
             let adapter = Tensors::parse(read(&self.models.join(format!("adapters/{}.safetensors", job.name())))?)?;
             files.push(Entry {
@@ -100,13 +102,15 @@ impl Packer {
                 ..self.write(job.name(), "safetensors", &shard::adapter(&adapter)?.bytes()?)?
             });
             spec.adapters.push(describe_adapter(job, &adapter)?);
+            last = Some(adapter);
         }
+        let deepest = last.context("a backbone has no adapter")?;
 
         let mut add = |name: &str, bytes: &[u8]| self.write(name, "safetensors", bytes).map(|entry| files.push(entry));
         let (backbone, config) = (Tensors::parse(read(&source.join("model.safetensors"))?)?, &spec.encoder);
         add(&spec.positions_name(), &shard::positions(&backbone, config)?.bytes()?)?;
         for index in 0..config.num_hidden_layers {
-            add(&spec.layer_name(index), &shard::layer(&backbone, config, index, layer_bits)?.bytes()?)?;
+            add(&spec.layer_name(index), &shard::layer(&backbone, &deepest, config, index, layer_bits)?.bytes()?)?;
         }
         let name = "deberta.embeddings.word_embeddings.weight";
         let embeddings = backbone.matrix(name, backbone.height(name)?, config.hidden_size)?;

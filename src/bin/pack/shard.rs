@@ -77,7 +77,8 @@ impl Shard {
     }
 }
 
-pub fn layer(backbone: &Tensors, config: &Config, index: usize, bits: usize) -> Result<Shard> {
+/// `adapter` tells how large each input usually is. The weights of the larger ones are stored more finely.
+pub fn layer(backbone: &Tensors, adapter: &Tensors, config: &Config, index: usize, bits: usize) -> Result<Shard> {
     let (hidden, wide) = (config.hidden_size, config.intermediate_size);
     let prefix = format!("deberta.encoder.layer.{index}");
     let mut shard = Shard::default();
@@ -90,6 +91,10 @@ pub fn layer(backbone: &Tensors, config: &Config, index: usize, bits: usize) -> 
         ("contract", "output.dense", hidden, wide),
     ] {
         let mut weight = backbone.matrix(&format!("{prefix}.{source}.weight"), outputs, inputs)?;
+        let spread = adapter.vector(&format!("layer.{index}.{name}.spread"), inputs)?;
+        let columns: Vec<f32> = spread.iter().map(|spread| f16::from_f32(spread.recip()).to_f32()).collect();
+        weight.values.iter_mut().zip(columns.iter().cycle()).for_each(|(weight, scale)| *weight /= scale);
+        shard.halves(format!("{name}.columns"), &[inputs], &columns);
         shard.take_outliers(name, &mut weight);
         shard.coded(name, &weight, bits);
         shard.copy_vector(format!("{name}.bias"), backbone, format!("{prefix}.{source}.bias"))?;

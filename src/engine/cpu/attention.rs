@@ -6,32 +6,13 @@
 use super::Layout;
 use super::fixed::{Pairs, Panel, TILE_COLUMNS, TILE_ROWS};
 use super::math::{add, load, softmax, store};
+use super::positions::Positions;
 use crate::engine::{HEAD_WIDTH, MAX_TOKENS, Matrix, Queries, attention_scale};
 use std::ops::Range;
 use wide::f32x4;
 
 /// A query's weights sum to 1, so they may take all 15 bits however many there are.
 const WEIGHT_SCALE: f32 = 1.0 / i16::MAX as f32;
-
-/// Projections of every position bucket: a column for each.
-pub struct Positions {
-    queries: Pairs,
-    keys: Pairs,
-}
-
-impl Positions {
-    /// A row of `projected` is a bucket's query and key.
-    pub fn new(projected: &Matrix) -> Self {
-        let (hidden, mut rows) = (projected.columns / 2, Pairs::default());
-        let [queries, keys] = [0, hidden].map(|first| {
-            rows.left(Panel { values: &projected.values[first..], width: hidden, ..Panel::whole(projected) });
-            let mut columns = Pairs::default();
-            columns.transpose(&rows);
-            columns
-        });
-        Self { queries, keys }
-    }
-}
 
 /// One head's position vectors, by distance. Tiles reach past both ends, so there are spare columns.
 #[derive(Default)]
@@ -44,7 +25,10 @@ struct Band {
 impl Band {
     fn gather(&mut self, table: &Pairs, head: usize, buckets: &[u32]) {
         self.centre = TILE_ROWS + buckets.len() / 2;
-        self.vectors.reset(HEAD_WIDTH / 2, buckets.len() + 2 * TILE_ROWS + TILE_COLUMNS, table.scale);
+        self.vectors.reset(HEAD_WIDTH / 2, buckets.len() + 2 * TILE_ROWS + TILE_COLUMNS);
+        for (scale, &bucket) in self.vectors.scales[TILE_ROWS..].iter_mut().zip(buckets) {
+            *scale = table.scales[bucket as usize];
+        }
         let rows = table.words.chunks_exact(table.columns).skip(head * HEAD_WIDTH / 2);
         for (out, words) in self.vectors.words.chunks_exact_mut(self.vectors.columns).zip(rows) {
             for (out, &bucket) in out[TILE_ROWS..].iter_mut().zip(buckets) {
@@ -87,11 +71,12 @@ pub fn attend(projected: &Matrix, positions: &Positions, layout: &Layout, querie
     };
     let ascending = &layout.buckets[MAX_TOKENS - longest..MAX_TOKENS + longest - 1];
     let descending: Vec<u32> = ascending.iter().rev().copied().collect();
+    let tables = positions.tables(ascending);
     let rows = if queries == Queries::All { projected.height() } else { layout.sequences.len() };
     let mut out = Matrix::zeros(rows, hidden);
     for head in 0..hidden / HEAD_WIDTH {
-        work.position_keys.gather(&positions.keys, head, &descending);
-        work.position_queries.gather(&positions.queries, head, ascending);
+        work.position_keys.gather(&tables.keys, head, &descending);
+        work.position_queries.gather(&tables.queries, head, ascending);
         for (index, tokens) in layout.sequences.iter().enumerate() {
             let [query, key, value] = [0, 1, 2].map(|part| Panel {
                 values: &projected.values[tokens.start * projected.columns + part * hidden + head * HEAD_WIDTH..],
@@ -110,9 +95,10 @@ pub fn attend(projected: &Matrix, positions: &Positions, layout: &Layout, querie
 impl Head {
     /// Of the first `count` queries.
     fn score(&mut self, query: Panel, count: usize, key: Panel) {
-        self.left.left(query);
+        self.left.left(Panel { height: count, ..query });
         self.keys.left(key);
-        self.right.transpose(&self.keys);
+        self.right.reset(HEAD_WIDTH / 2, key.height.next_multiple_of(TILE_COLUMNS));
+        self.right.set_columns(0, &self.keys);
         let stride = self.scores.columns;
         for first in (0..count).step_by(TILE_ROWS) {
             let scores = &mut self.scores.values[first * stride..];
@@ -137,7 +123,7 @@ impl Head {
         for scores in self.scores.rows_mut().take(count) {
             softmax(&mut scores[..width], value.height, attention_scale());
         }
-        self.left.left_scaled(Panel { width, height: count, ..Panel::whole(&self.scores) }, WEIGHT_SCALE);
+        self.left.left_scaled(Panel { width, height: count, ..Panel::whole(&self.scores) }, |_| WEIGHT_SCALE);
         self.right.right(value);
         for first in (0..count).step_by(TILE_ROWS) {
             self.left.multiply(first, &self.right, 0..HEAD_WIDTH, &mut self.strip.values, self.strip.columns);

@@ -2,8 +2,8 @@
 //!
 //! A word holds two factors of the side that is summed over: of each eight, word `w` has numbers `w` and `w + 4`.
 
-use super::math::{ROUNDER, largest, load};
-use bytemuck::cast;
+use super::math::{ROUNDER, largest, load, store};
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 use wide::{f32x4, i16x8, i32x4, u32x4};
 
 pub const TILE_ROWS: usize = 4;
@@ -30,18 +30,19 @@ impl<'a> Panel<'a> {
     fn row(&self, index: usize) -> &'a [f32] {
         &self.values[index * self.stride..][..self.width]
     }
-
-    fn scale(&self) -> f32 {
-        (0..self.height).map(|row| largest(self.row(row))).fold(1e-15, f32::max) / HIGHEST
-    }
 }
 
-/// Rows of words. A float is its integer times `scale`.
+/// Rows of words. A float is its integer times the scale of its row in a left factor, or of its column in a right one.
 #[derive(Default)]
 pub struct Pairs {
     pub columns: usize,
     pub words: Vec<u32>,
-    pub scale: f32,
+    pub scales: Vec<f32>,
+}
+
+#[inline(always)]
+fn scale_of(values: &[f32]) -> f32 {
+    (largest(values) + 1e-15) / HIGHEST
 }
 
 #[inline(always)]
@@ -51,22 +52,27 @@ fn pair(low: f32x4, high: f32x4, inverse: f32x4) -> [u32; 4] {
 }
 
 impl Pairs {
-    /// All zeros. It keeps its allocation.
-    pub fn reset(&mut self, rows: usize, columns: usize, scale: f32) {
-        (self.columns, self.scale) = (columns, scale);
+    /// Becomes a right factor of zeros. It keeps its allocation.
+    pub fn reset(&mut self, rows: usize, columns: usize) {
+        self.columns = columns;
         self.words.clear();
         self.words.resize(rows * columns, 0);
+        self.scales.resize(columns, 0.0);
     }
 
     /// Becomes a left factor, in whole tiles. The width is a multiple of eight.
     pub fn left(&mut self, panel: Panel) {
-        self.left_scaled(panel, panel.scale());
+        self.left_scaled(panel, scale_of);
     }
 
-    pub fn left_scaled(&mut self, panel: Panel, scale: f32) {
-        self.reset(panel.height.next_multiple_of(TILE_ROWS), panel.width / 2, scale);
-        let inverse = f32x4::splat(scale.recip());
+    /// The same, with a `scale` of one's own for each row.
+    pub fn left_scaled(&mut self, panel: Panel, scale: impl Fn(&[f32]) -> f32) {
+        let height = panel.height.next_multiple_of(TILE_ROWS);
+        self.reset(height, panel.width / 2);
+        self.scales.resize(height, 0.0);
         for (row, words) in self.words.chunks_exact_mut(self.columns).take(panel.height).enumerate() {
+            self.scales[row] = scale(panel.row(row));
+            let inverse = f32x4::splat(self.scales[row].recip());
             for (words, values) in words.as_chunks_mut().0.iter_mut().zip(panel.row(row).as_chunks::<8>().0) {
                 *words = pair(load(values, 0), load(values, 4), inverse);
             }
@@ -75,8 +81,10 @@ impl Pairs {
 
     /// Becomes a right factor, with rows of zeros up to a multiple of eight. The width is a multiple of eight.
     pub fn right(&mut self, panel: Panel) {
-        self.reset(panel.height.next_multiple_of(8) / 2, panel.width, panel.scale());
-        let inverse = f32x4::splat(self.scale.recip());
+        self.reset(panel.height.next_multiple_of(8) / 2, panel.width);
+        let scale = (0..panel.height).map(|row| scale_of(panel.row(row))).fold(0.0, f32::max);
+        self.scales.fill(scale);
+        let inverse = f32x4::splat(scale.recip());
         for (index, words) in self.words.chunks_exact_mut(panel.width).enumerate() {
             let [low, high] = [0, 4]
                 .map(|half| index / 4 * 8 + index % 4 + half)
@@ -88,12 +96,16 @@ impl Pairs {
         }
     }
 
-    /// Becomes the right factor that is a left one's transpose.
-    pub fn transpose(&mut self, left: &Self) {
-        self.reset(left.columns, (left.words.len() / left.columns).next_multiple_of(TILE_COLUMNS), left.scale);
-        for (column, words) in left.words.chunks_exact(left.columns).enumerate() {
-            for (row, &word) in self.words.chunks_exact_mut(self.columns).zip(words) {
-                row[column] = word;
+    /// Makes a left factor's rows the columns of this right one, from column `first` on.
+    pub fn set_columns(&mut self, first: usize, left: &Self) {
+        self.scales[first..][..left.scales.len()].copy_from_slice(&left.scales);
+        let (from, to) = (cast_slice(&left.words), cast_slice_mut(&mut self.words));
+        for word in (0..left.columns).step_by(4) {
+            for row in (0..left.scales.len()).step_by(4) {
+                let block = std::array::from_fn(|offset| load(from, (row + offset) * left.columns + word));
+                for (offset, words) in f32x4::transpose(block).into_iter().enumerate() {
+                    store(to, (word + offset) * self.columns + first + row, words);
+                }
             }
         }
     }
@@ -113,7 +125,7 @@ impl Pairs {
         let (depth, width) = (self.columns, columns.len().next_multiple_of(TILE_COLUMNS));
         let rows: [&[u32]; TILE_ROWS] = std::array::from_fn(|row| &self.words[(first + row) * depth..][..depth]);
         assert!(depth > 0 && (depth - 1) * right.columns + columns.start + width <= right.words.len());
-        let scale = f32x4::splat(self.scale * right.scale);
+        let row_scales = &self.scales[first..][..TILE_ROWS];
         for column in (0..width).step_by(TILE_COLUMNS) {
             let mut sums = [[i32x4::ZERO; TILE_COLUMNS / 4]; TILE_ROWS];
             for step in 0..depth {
@@ -129,8 +141,10 @@ impl Pairs {
                     }
                 }
             }
-            for (row, sums) in sums.into_iter().enumerate() {
-                let floats: [f32; TILE_COLUMNS] = cast(sums.map(|sum| sum.round_float() * scale));
+            let scales = [0, 4].map(|offset| load(&right.scales, columns.start + column + offset));
+            for (row, (sums, &scale)) in sums.into_iter().zip(row_scales).enumerate() {
+                let floats: [f32; TILE_COLUMNS] =
+                    cast([0, 1].map(|at| sums[at].round_float() * scales[at] * f32x4::splat(scale)));
                 out[row * stride + column..][..TILE_COLUMNS].copy_from_slice(&floats);
             }
         }

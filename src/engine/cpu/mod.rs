@@ -6,10 +6,12 @@ mod gemm;
 mod kernel;
 pub mod math;
 mod packing;
+mod positions;
 
 use super::{Activation, Backend, Linear, MAX_TOKENS, Matrix, Norm, Pooling, Queries};
 use crate::error::Result;
 use std::ops::Range;
+use std::rc::Rc;
 
 pub struct Cpu;
 
@@ -20,24 +22,24 @@ pub struct Layout {
 
 impl Backend for Cpu {
     type Tensor = Matrix;
-    type Linear = packing::PackedLinear;
+    type Linear = Rc<packing::PackedLinear>;
     type Norm = Norm;
-    type Positions = attention::Positions;
+    type Positions = positions::Positions;
     type Layout = Layout;
 
     // Larger batches are no faster, and wasm memory never shrinks.
     const BATCH_TOKENS: usize = MAX_TOKENS;
 
     fn load_linear(&self, weights: &Linear) -> Self::Linear {
-        packing::PackedLinear::new(weights)
+        packing::PackedLinear::new(weights).into()
     }
 
     fn load_norm(&self, weights: &Norm) -> Norm {
         weights.clone()
     }
 
-    fn load_positions(&self, embeddings: &Matrix, project: &Self::Linear) -> Self::Positions {
-        attention::Positions::new(&gemm::linear(embeddings, project, 2 * embeddings.columns, Activation::None))
+    fn load_positions(&self, embeddings: &Rc<Matrix>, project: &Self::Linear) -> Self::Positions {
+        positions::Positions::new(embeddings.clone(), project.clone())
     }
 
     fn upload(&self, rows: Matrix) -> Matrix {

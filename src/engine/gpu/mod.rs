@@ -15,6 +15,7 @@ use bytemuck::Pod;
 use kernel::Kernel;
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 pub struct Gpu {
     client: Client,
@@ -104,7 +105,7 @@ impl Backend for Gpu {
         GpuNorm { affine: self.buffer(&[&weights.scale[..], &weights.shift].concat()), epsilon: weights.epsilon }
     }
 
-    fn load_positions(&self, embeddings: &Tensor, project: &GpuLinear) -> Tensor {
+    fn load_positions(&self, embeddings: &Rc<Tensor>, project: &GpuLinear) -> Tensor {
         self.linear(embeddings, project, Activation::None)
     }
 
