@@ -50,17 +50,16 @@ if (values.chart && !OF_CLAIMS.every((name) => sets.includes(name))) {
 }
 
 async function report(tab) {
-  const { tables, host, sets } = await runPage(tab);
+  const { host, sets } = await runPage(tab, ({ status, table }) => {
+    if (status) return console.error(status);
+    console.log(`\n${table.caption}`);
+    if (table.rows.length > 0) printTable(table.rows);
+  });
   const machine = `${cpus()[0].model}, Chromium ${tab.context().browser().version()}. ${host}`;
-  console.log(machine);
-  for (const { caption, rows } of tables) {
-    console.log(`\n${caption}`);
-    if (rows.length > 0) printTable(rows);
-  }
   const file = join(CACHE, "results", "bench.json");
   mkdirSync(join(CACHE, "results"), { recursive: true });
   writeFileSync(file, JSON.stringify({ machine, ...sets }));
-  console.log(`\nEvery measurement is in ${file}.`);
+  console.log(`\n${machine}\nEvery measurement is in ${file}.`);
   if (values.chart) writeFileSync(values.chart, chartOf(sets));
   if (values.screenshot) await tab.screenshot({ path: values.screenshot, fullPage: true });
 }
@@ -70,10 +69,10 @@ const wiki = recordedWiki();
 const site = await serveBench(wiki);
 const url = `${site.origin}/?sets=${sets}&contenders=${ids}&timed=${timed}`;
 let opening;
-const tab = () => {
+function tab() {
   opening ??= openPage(url);
   return opening;
-};
+}
 const closeBrowser = async () => (await opening)?.context().close();
 
 // The wiki is a process group of its own, which Ctrl-C does not reach.

@@ -31,6 +31,15 @@ function loadNativePeer() {
   return loadStack(transformers, { device: "cpu", session });
 }
 
+export async function askPeer(claims, remember) {
+  const code = ["stack.js", "package-lock.json"].map((file) => join(ROOT, "bench/peer", file));
+  const models = ["ranker", "base"].map((name) => join(PEER, "site/models", name, "onnx/cpu.onnx"));
+  const [peer, verify] = [fingerprint(...code, ...models), lazy(loadNativePeer)];
+  await eachWithProgress("The peer", claims, async ({ claim, leads, verdicts }) => {
+    verdicts.peer = await remember([peer, claim, leads], async () => (await verify())(claim, leads));
+  });
+}
+
 /** Runs in the page. */
 async function startDubito({ id, pages }) {
   const { start } = await import("/contenders.js");
@@ -55,7 +64,7 @@ export async function prepareClaims({ wiki, tab, ids, count, timed }) {
         return (await tab()).evaluate((claim) => globalThis.dubito.explain(claim), row.claim);
       });
       row.verdicts[id] = verdict;
-      row.leads ??= await Promise.all(titles.map(wiki.lead));
+      row.leads ??= await Promise.all(titles.toSorted().map(wiki.lead));
       if (index < WARM_UP + timed) for (const query of queries) replies[query] = await wiki.reply(query);
     });
   }
@@ -64,13 +73,6 @@ export async function prepareClaims({ wiki, tab, ids, count, timed }) {
   await askDubito("fast");
   if (ids.includes("accurate")) await askDubito("accurate");
   if (ids.includes("leads")) await askDubito("leads", pagesOf(claims));
-  if (ids.some((id) => CONTENDERS[id].isPeer)) {
-    const code = ["stack.js", "package-lock.json"].map((file) => join(ROOT, "bench/peer", file));
-    const models = ["ranker", "base"].map((name) => join(PEER, "site/models", name, "onnx/cpu.onnx"));
-    const [peer, verify] = [fingerprint(...code, ...models), lazy(loadNativePeer)];
-    await eachWithProgress("The peer", claims, async ({ claim, leads, verdicts }) => {
-      verdicts.peer = await remember([peer, claim, leads], async () => (await verify())(claim, leads));
-    });
-  }
+  if (ids.some((id) => CONTENDERS[id].isPeer)) await askPeer(claims, remember);
   return { claims, replies };
 }

@@ -39,7 +39,9 @@ export async function openPage(url) {
   return tab;
 }
 
-export async function runPage(tab) {
+/** `onNews` gets each `{ status }` and `{ table }` as the page shows it. */
+export async function runPage(tab, onNews) {
+  await tab.exposeFunction("tellDriver", onNews);
   // This ends the workers that gave the verdicts.
   await tab.reload();
   await tab.getByRole("button", { name: "Run" }).click();

@@ -15,7 +15,7 @@ const highest = (count, items, scores) =>
     .map(([item]) => item);
 
 /** The sentences that share most with the claim. A word counts for more the fewer of them have it. */
-export function candidatesOf(claim, leads) {
+function candidatesOf(claim, leads) {
   const sentences = leads.flatMap(({ title, text }) =>
     Array.from(segmenter.segment(text), ({ segment }) => ({ title, text: segment.trim() })).filter(({ text }) => text),
   );
@@ -38,7 +38,7 @@ export const loadModel = ({ AutoModelForSequenceClassification }, name, { device
     session_options: { graphOptimizationLevel: "all", ...session },
   });
 
-/** Gives `verify(claim, leads)`. The ranker takes `batch` sentences of like length at a time. */
+/** Gives `verify(claim, leads)`. The ranker takes `batch` sentences at a time. On a CPU, one is fastest. */
 export async function loadStack(transformers, { batch = 1, ...options }) {
   const [rankerTokens, ranker, readerTokens, reader] = await Promise.all(
     ["ranker", "base"].flatMap((name) => [

@@ -15,7 +15,7 @@ WebAssembly.Memory = new Proxy(WebAssembly.Memory, {
   },
 });
 
-Object.assign(env, { allowRemoteModels: false, allowLocalModels: true, localModelPath: "/peer/models/" });
+Object.assign(env, { remoteHost: beside("models/"), remotePathTemplate: "{model}/" });
 env.backends.onnx.wasm.wasmPaths = { mjs: beside(`${RUNTIME}.mjs`), wasm: beside(`${RUNTIME}.wasm`) };
 
 let verify;

@@ -65,7 +65,10 @@ def export(model: nn.Module, file: Path) -> None:
 
 def for_webgpu(source: Path, target: Path) -> None:
     """8-bit weights times float activations, since WebGPU's provider has no integer product."""
-    quantize_dynamic(source, target, op_types_to_quantize=["Gather"])
+    # The runtime folds integer products, but not MatMulNBits, so the position projections get the former.
+    names = [node.name for node in onnx_ir.load(source).graph]
+    on_cpu = [name for name in names if name.endswith(("_proj_1/MatMul", "_embeddings/Gather"))]
+    quantize_dynamic(source, target, ["MatMul", "Gather"], per_channel=True, nodes_to_quantize=on_cpu)
     quantizer = MatMulNBitsQuantizer(str(target), bits=8, block_size=128, is_symmetric=True)
     quantizer.process()
     quantizer.model.save_model_to_file(str(target))

@@ -6,7 +6,7 @@ export async function measure({ say, ids, timed }) {
   const { claims, replies } = await fetchJson("/claims.json");
   const [inputs, pages] = [claims.slice(0, WARM_UP + timed), pagesOf(claims)];
   const verify = (contender, claim, round) => {
-    say(`Claim ${round + 1} of ${inputs.length}`);
+    if (round % 10 === 0) say(`Claims, from ${round + 1} of ${inputs.length}`);
     return contender.verify(claim);
   };
   return withAll(

@@ -25,7 +25,9 @@ function show({ caption, rows }) {
 }
 
 function say(text) {
+  if (text === status.textContent) return;
   status.textContent = text;
+  globalThis.tellDriver?.({ status: text });
 }
 
 async function describeHost() {
@@ -40,11 +42,13 @@ async function run() {
     .get("contenders")
     .split(",")
     .filter((id) => hasGpu || CONTENDERS[id].device !== "webgpu");
-  const results = { host: await describeHost(), sets: {}, tables: [] };
+  if (ids.length === 0) throw new Error("All of these contenders need a hardware GPU.");
+  const results = { host: await describeHost(), sets: {} };
   for (const name of query.get("sets").split(",")) {
     results.sets[name] = await SETS[name].measure({ say, ids, timed: Number(query.get("timed")) });
-    results.tables.push(SETS[name].table(results.sets[name]));
-    show(results.tables.at(-1));
+    const table = SETS[name].table(results.sets[name]);
+    show(table);
+    await globalThis.tellDriver?.({ table });
   }
   return results;
 }

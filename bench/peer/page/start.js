@@ -28,7 +28,7 @@ export async function measure({ say, ids, timed }) {
   // Only the last contender's files are still in the cache.
   for (const id of ids.slice(0, -1)) await visit(id, 0, 1);
   const visits = await interleave(ids, rounds, (id, round) => {
-    say(`Visit ${round + 1} of ${rounds.length}: ${CONTENDERS[id].name}`);
+    say(`Later visits, round ${round + 1} of ${rounds.length}`);
     // The first goes on through all the rounds' claims, for the memory's sake.
     return visit(id, round, round === 0 ? rounds.length : round + 1);
   });
