@@ -33,7 +33,7 @@ function loadNativePeer() {
 
 export async function askPeer(claims, remember) {
   const code = ["stack.js", "package-lock.json"].map((file) => join(ROOT, "bench/peer", file));
-  const models = ["ranker", "base"].map((name) => join(PEER, "site/models", name, "onnx/cpu.onnx"));
+  const models = ["ranker", "base"].map((name) => join(PEER, "site/models", name));
   const [peer, verify] = [fingerprint(...code, ...models), lazy(loadNativePeer)];
   await eachWithProgress("The peer", claims, async ({ claim, leads, verdicts }) => {
     verdicts.peer = await remember([peer, claim, leads], async () => (await verify())(claim, leads));

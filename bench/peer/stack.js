@@ -35,6 +35,7 @@ export const loadModel = ({ AutoModelForSequenceClassification }, name, { device
     // This only keeps a suffix off the file's name.
     dtype: "fp32",
     model_file_name: device === "webgpu" ? "webgpu" : "cpu",
+    use_external_data_format: true,
     session_options: { graphOptimizationLevel: "all", ...session },
   });
 

@@ -9,8 +9,8 @@ import warnings
 from pathlib import Path
 
 import onnx_ir
+import onnxruntime
 import torch
-from onnx_ir.passes import common as passes
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from torch import Tensor, nn
@@ -43,11 +43,12 @@ class ScaledByToken(nn.Module):
 
 def export(model: nn.Module, file: Path) -> None:
     names = ["input_ids", "attention_mask", "token_type_ids"][: 3 if model.config.type_vocab_size else 2]
+    traced = str(file.with_name("traced.onnx"))
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             model,
             (),
-            str(file),
+            traced,
             kwargs={name: torch.ones(2, 9, dtype=torch.long) for name in names},
             input_names=names,
             output_names=["logits"],
@@ -55,20 +56,17 @@ def export(model: nn.Module, file: Path) -> None:
             opset_version=18,
             dynamo=False,
         )
-    # The position projections share their weights through Identity nodes, behind which a quantizer does not look.
-    # They stay in the graph, and the runtime folds them into constants as it loads: stored, they would add 38 MB.
-    graph = onnx_ir.load(file)
-    passes.IdentityEliminationPass()(graph)
-    passes.CommonSubexpressionEliminationPass()(graph)
-    onnx_ir.save(graph, file)
+    # This folds the position projections into constants. They add 38 MB to the base model, but folding them at each
+    # start would cost more than that in time and memory.
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(file)
+    onnxruntime.InferenceSession(traced, options)
 
 
 def for_webgpu(source: Path, target: Path) -> None:
     """8-bit weights times float activations, since WebGPU's provider has no integer product."""
-    # The runtime folds integer products, but not MatMulNBits, so the position projections get the former.
-    names = [node.name for node in onnx_ir.load(source).graph]
-    on_cpu = [name for name in names if name.endswith(("_proj_1/MatMul", "_embeddings/Gather"))]
-    quantize_dynamic(source, target, ["MatMul", "Gather"], per_channel=True, nodes_to_quantize=on_cpu)
+    quantize_dynamic(source, target, ["Gather"])
     quantizer = MatMulNBitsQuantizer(str(target), bits=8, block_size=128, is_symmetric=True)
     quantizer.process()
     quantizer.model.save_model_to_file(str(target))
@@ -76,6 +74,11 @@ def for_webgpu(source: Path, target: Path) -> None:
 
 def for_cpu(source: Path, target: Path) -> None:
     quantize_dynamic(source, target, ["MatMul", "Gather"], per_channel=True, weight_type=QuantType.QInt8)
+
+
+def set_weights_apart(file: Path) -> None:
+    """Weights inside the graph's file are copied several times on their way in, and wasm memory never shrinks."""
+    onnx_ir.save(onnx_ir.load(file), file, external_data=f"{file.name}_data")
 
 
 def write_tokenizer(name: str, backbones: Path, folder: Path) -> None:
@@ -100,6 +103,8 @@ def write_model(name: str, backbones: Path, folder: Path, floats: Path) -> None:
             layer.output.dense = ScaledByToken(layer.output.dense)
         export(model, floats)
     for_cpu(floats, folder / "onnx/cpu.onnx")
+    for file in folder.glob("onnx/*.onnx"):
+        set_weights_apart(file)
 
 
 def main() -> None:
