@@ -31,7 +31,7 @@ function loadNativePeer() {
   return loadStack(transformers, { device: "cpu", session });
 }
 
-export async function askPeer(claims, remember) {
+async function askPeer(claims, remember) {
   const code = ["stack.js", "package-lock.json"].map((file) => join(ROOT, "bench/peer", file));
   const models = ["ranker", "base"].map((name) => join(PEER, "site/models", name));
   const [peer, verify] = [fingerprint(...code, ...models), lazy(loadNativePeer)];

@@ -48,7 +48,7 @@ export function table(rows) {
   return {
     caption:
       `A whole FEVER claim, timed on ${times.length} and scored beforehand on ${scored}. "As scored" counts the ` +
-      `verdicts of this run that are the same. The peer's threads are ${peerThreads()}.` +
+      `verdicts of this run that are the same. With threads, the peer has ${peerThreads()}.` +
       (unrecorded > 0 ? ` ${unrecorded} of the wiki's replies were not in memory, and their time is included.` : ""),
     rows: [["", "Mean", "Median", "Speed", "Right", "As scored", "Wasm memory"], ...rows.map(cells)],
   };

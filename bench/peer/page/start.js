@@ -44,7 +44,7 @@ export async function measure({ say, ids, timed }) {
 export const table = (rows) => ({
   caption:
     `A fresh page. The download is all that comes before the first verdict, uncompressed. The times are with that ` +
-    `cached, and are medians of ${rows[0].startTimes.length} visits. The memory is the peak of the tab's process.`,
+    `cached, and are medians of ${rows[0].startTimes.length} visits. Only the command can read the tab's peak memory.`,
   rows: [
     ["", "Download", "Loaded after", "First verdict after", "Tab's memory"],
     ...rows.map((row) => [

@@ -4,7 +4,7 @@ import { ON_WEBGPU } from "./encoder.js";
 import { fetchJson } from "./measure.js";
 
 const LAYERS = 12;
-/** The lengths of two batches. Software takes seconds for each token. */
+/** The lengths of two batches. In software, the peer takes a second or two for each token. */
 const BATCHES = { hardware: [[64], [9, 37, 192]], software: [[4], [3, 9]] };
 
 /** Starts the encoder with gpu-counter.js in its worker. */
