@@ -56,7 +56,8 @@ async function startDubito({ quality, device, hasOnlyLeads }, { pages, replies }
     queries.push(query);
     return query in replies ? new Response(replies[query]) : fetch(url, init);
   };
-  const checker = await createChecker({ quality, device, fetch: fromMemory, ...(hasOnlyLeads ? { pages } : { wiki }) });
+  const source = hasOnlyLeads ? { pages } : { wiki };
+  const checker = await createChecker({ quality, device, workers: 1, fetch: fromMemory, ...source });
   return {
     verify: async ({ claim }) => (await checker.verify(claim)).verdict,
     async explain(claim) {
