@@ -31,6 +31,7 @@ mkdir -p "$DUBITO_CACHE"
 source scripts/setup.sh
 source scripts/package.sh
 source scripts/edge.sh
+source scripts/peer.sh
 
 lint() {
   need_rust
@@ -115,7 +116,8 @@ case ${1:-build} in
     cargo test --locked --features tools
     node --test --test-concurrency=1 --test-reporter=spec tests/*.test.js
     ;;
-  eval | speed | page)
+  bench | speed | page | eval)
+    [[ $1 != bench ]] || need_peer
     need_data
     need_browser
     need_wiki

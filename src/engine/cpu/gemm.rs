@@ -7,7 +7,7 @@ use crate::engine::{Activation, Matrix};
 use wide::f32x4;
 
 /// Tokens that share one sweep over the weights. Their quads stay in the cache meanwhile.
-const BLOCK: usize = 8 * ROWS;
+const BLOCK: usize = 4 * ROWS;
 
 /// Gives the first `outputs`.
 pub fn linear(x: &Matrix, weights: &PackedLinear, outputs: usize, activation: Activation) -> Matrix {
