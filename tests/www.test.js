@@ -49,11 +49,12 @@ test("an article shows progress, is underlined, and is corrected with one click"
     [],
     "it downloads before it is asked to",
   );
-  const held = new Promise((resolve) => page.route("**/small-layer-09*", resolve, { times: 1 }));
+  const held = new Promise((resolve) => page.route("**/small-embeddings-00*", resolve, { times: 1 }));
   await page.getByRole("button", { name: "Check the article" }).press("Enter");
-  await page.getByText(/Loading the models: 2\d of 4\d MB/).waitFor();
+  const route = await held;
+  await page.getByText(/Loading the models: \d\d of \d\d MB/).waitFor();
   assert.ok(await page.getByRole("progressbar").evaluate((bar) => bar.value > 0.4 && bar.value < 1));
-  await (await held).continue();
+  await route.continue();
 
   await underlines(page, ["She was born in Vienna and moved to Paris in 1891.", FALSE_SENTENCE]);
   await page.getByText("Done: 2 of 4 claims dubious.").waitFor();
