@@ -1,4 +1,4 @@
-//! Model packs: a manifest, and the hashed files that it lists. `docs/models.md` describes the format.
+//! Model packs: a manifest, and the hashed files that it lists. `docs/packs.md` describes the format.
 
 pub mod codes;
 #[cfg(not(target_arch = "wasm32"))]
