@@ -56,7 +56,7 @@ async function start({ wiki, quality }) {
     globalThis.requests += url.startsWith(wiki);
     return fetch(url, init);
   };
-  globalThis.checker = await createChecker({ wiki, quality, device: "cpu", fetch: counting });
+  globalThis.checker = await createChecker({ wiki, quality, device: "cpu", workers: 1, fetch: counting });
 }
 
 /** Runs in a page. */

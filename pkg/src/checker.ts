@@ -26,7 +26,7 @@ import type {
 const BUILD_FAILURES: ErrorCode[] = ["engine-unavailable", "device-unavailable", "device-failed"];
 
 /** From these sizes, a text or a feed takes longer than another worker takes to start. */
-const LONG_TEXT = 3000;
+const LONG_TEXT = 1000;
 const LONG_FEED = 20;
 
 /** Keeps a session alive: one that crashed is replaced at the next call, and a failed GPU by the CPU at once. */
