@@ -83,8 +83,8 @@ fn the_judge_stops_at_the_first_prefix_that_suffices() {
 
 #[test]
 fn five_sentences_stay_when_none_suffice_and_the_sixth_is_not_read() {
-    let outcome = verify("Ada sings", "Line 6 supports. Line 5. Line 4. Line 3. Line 2. Line 1.").unwrap();
-    assert_eq!(quoted(&outcome), ["Line 1.", "Line 2.", "Line 3.", "Line 4.", "Line 5."]);
+    let outcome = verify("Ada sings", "Line 16 supports. Line 15. Line 14. Line 13. Line 12. Line 11.").unwrap();
+    assert_eq!(quoted(&outcome), ["Line 11.", "Line 12.", "Line 13.", "Line 14.", "Line 15."]);
     assert_eq!(outcome.verdict, Verdict::NotEnoughInfo);
 }
 
@@ -96,9 +96,16 @@ fn far_less_relevant_sentences_are_not_quoted_unless_the_judge_picks_them() {
 
 #[test]
 fn the_two_readings_are_blended_and_a_split_one_is_not_dubious() {
-    let outcome = verify("Ada sings", "Line 1 supports. Line 2 refutes.").unwrap();
+    let outcome = verify("Ada sings", "Line 3 supports. Line 4 refutes.").unwrap();
     assert!((outcome.scores.refuted - Scores::from_logits([1.5, 3.5, 0.0]).refuted).abs() < 1e-5);
     assert_eq!((outcome.verdict, outcome.dubious), (Verdict::Refuted, false));
+}
+
+#[test]
+fn a_very_relevant_sentence_that_plainly_supports_is_all_that_is_read() {
+    let outcome = verify("Ada sings", "Line 1 supports. Line 2 refutes.").unwrap();
+    assert_eq!((outcome.verdict, quoted(&outcome)), (Verdict::Supported, vec!["Line 1 supports."]));
+    assert!(!verify("Ada sings", "Line 1 refutes. Line 2 supports.").unwrap().dubious);
 }
 
 #[test]

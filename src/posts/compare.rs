@@ -129,7 +129,7 @@ pub async fn conflicts(reader: &impl Reader, feed: &[Post]) -> Result<Vec<Confli
         }
         Ok((one, other, score.midpoint(read_posts(reader, distinct[other], distinct[one]).await?.refuted), 2))
     };
-    let mut scored = ahead(candidates(&distinct, passes).into_iter().map(|pair| read(pair)), 1, || reader.threads());
+    let mut scored = ahead(candidates(&distinct, passes).into_iter().map(read), 1, || reader.threads());
     while passes > 0
         && let Some((one, other, score, spent)) = scored.try_next().await?
     {

@@ -24,7 +24,7 @@ struct Backbone {
     layer_bits: usize,
     /// For each file of embeddings, the commonest tokens first. The last holds for the rest.
     embedding_bits: &'static [usize],
-    /// The last one uses every layer.
+    /// The last one is the deepest.
     jobs: &'static [Job],
 }
 
@@ -57,8 +57,12 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
+fn depth_of(adapter: &Tensors) -> usize {
+    (0..).take_while(|index| adapter.height(&format!("layer.{index}.query.spread")).is_ok()).count()
+}
+
 fn describe_adapter(job: Job, adapter: &Tensors) -> Result<AdapterSpec> {
-    let layers = (0..).take_while(|index| adapter.height(&format!("layer.{index}.query.spread")).is_ok()).count();
+    let layers = depth_of(adapter);
     Ok(AdapterSpec { job, layers, pooling: serde_json::from_value(json!(adapter.note("pooling")))?, probe: None })
 }
 
@@ -109,7 +113,7 @@ impl Packer {
         let mut add = |name: &str, bytes: &[u8]| self.write(name, "safetensors", bytes).map(|entry| files.push(entry));
         let (backbone, config) = (Tensors::parse(read(&source.join("model.safetensors"))?)?, &spec.encoder);
         add(&spec.positions_name(), &shard::positions(&backbone, config)?.bytes()?)?;
-        for index in 0..config.num_hidden_layers {
+        for index in 0..depth_of(&deepest) {
             add(&spec.layer_name(index), &shard::layer(&backbone, &deepest, config, index, layer_bits)?.bytes()?)?;
         }
         let name = "deberta.embeddings.word_embeddings.weight";
