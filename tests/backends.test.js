@@ -9,11 +9,11 @@ import { ROOT, SAMPLE_PAGES, startTestWiki } from "./support/wiki.js";
 const reference = JSON.parse(readFileSync(new URL("reference.json", import.meta.url), "utf8"));
 
 // The pooled vector's error as a share of its length, and the largest error of a logit.
-// Both back ends have 8-bit weights. The CPU also has 7-bit activations.
+// Both back ends have 8-bit weights. The CPU also has 7-bit or 8-bit activations.
 const CPU = { vector: 0.1, logit: 0.5 };
 const GPU = { vector: 0.08, logit: 0.5 };
-// The second reader's weights are stored in 4 bits.
-const FOUR_BITS = { vector: 0.5, logit: 1.2 };
+// The second reader's weights are stored in fewer bits.
+const SECOND = { vector: 0.3, logit: 1 };
 
 const site = await serve(ROOT);
 const browser = await launch();
@@ -53,7 +53,7 @@ function assertClose(t, outputs, tolerance) {
       return { length: reference.sequences[index].length, vector, logit: Math.max(...differences("logits")) };
     });
     const worst = (measure) => Math.max(...errors.map((error) => error[measure]));
-    const allowed = job === "second" ? FOUR_BITS : tolerance;
+    const allowed = job === "second" ? SECOND : tolerance;
     t.diagnostic(`${job}, largest errors: vector ${worst("vector").toFixed(3)}, logit ${worst("logit").toFixed(3)}`);
     assert.ok(worst("vector") <= allowed.vector && worst("logit") <= allowed.logit, JSON.stringify({ job, errors }));
   }

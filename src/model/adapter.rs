@@ -100,7 +100,7 @@ impl Dense {
     }
 }
 
-/// From a vector to logits. It is tiny and its noise would go straight into the scores, so it stays in floats.
+/// From a vector to logits. It is tiny and its noise would go straight into the scores, so it computes in floats.
 pub struct Head {
     pooler: Dense,
     /// Makes it a highway head: how much of each of the pooler's outputs replaces its input.

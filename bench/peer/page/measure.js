@@ -18,7 +18,7 @@ export function median(values) {
 }
 
 export const megabytes = (bytes) => (bytes === undefined ? "" : `${(bytes / 1e6).toFixed(1)} MB`);
-export const milliseconds = (time) => `${time.toFixed(0)} ms`;
+export const milliseconds = (time) => `${time.toFixed(time < 20 ? 1 : 0)} ms`;
 
 /** Gives each runner's `{ value, time }` for each input. They take turns, and a different one starts each round. */
 export async function interleave(runners, inputs, work) {

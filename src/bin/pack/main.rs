@@ -22,6 +22,8 @@ struct Backbone {
     /// In `models/backbones.json`.
     name: &'static str,
     layer_bits: usize,
+    /// Rounding the last layer shows most in the answers.
+    last_layer_bits: usize,
     /// For each file of embeddings, the commonest tokens first. The last holds for the rest.
     embedding_bits: &'static [usize],
     /// The last one is the deepest.
@@ -31,10 +33,12 @@ struct Backbone {
 const SMALL: Backbone = Backbone {
     name: "small",
     layer_bits: 6,
+    last_layer_bits: 7,
     embedding_bits: &[6, 5, 5, 4],
     jobs: &[Job::Extractor, Job::Selector, Job::Verifier],
 };
-const BASE: Backbone = Backbone { name: "base", layer_bits: 5, embedding_bits: &[5, 4], jobs: &[Job::Second] };
+const BASE: Backbone =
+    Backbone { name: "base", layer_bits: 5, last_layer_bits: 6, embedding_bits: &[5, 4], jobs: &[Job::Second] };
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Quality {
@@ -91,7 +95,7 @@ impl Packer {
     /// Adds its files to `files`. Only the `kept` word pieces get embeddings.
     fn write_backbone(
         &self,
-        &Backbone { name, layer_bits, embedding_bits, jobs }: &Backbone,
+        &Backbone { name, layer_bits, last_layer_bits, embedding_bits, jobs }: &Backbone,
         kept: &[usize],
         files: &mut Vec<Entry>,
     ) -> Result<BackboneSpec> {
@@ -113,8 +117,10 @@ impl Packer {
         let mut add = |name: &str, bytes: &[u8]| self.write(name, "safetensors", bytes).map(|entry| files.push(entry));
         let (backbone, config) = (Tensors::parse(read(&source.join("model.safetensors"))?)?, &spec.encoder);
         add(&spec.positions_name(), &shard::positions(&backbone, config)?.bytes()?)?;
-        for index in 0..depth_of(&deepest) {
-            add(&spec.layer_name(index), &shard::layer(&backbone, &deepest, config, index, layer_bits)?.bytes()?)?;
+        let depth = depth_of(&deepest);
+        for index in 0..depth {
+            let bits = if index + 1 == depth { last_layer_bits } else { layer_bits };
+            add(&spec.layer_name(index), &shard::layer(&backbone, &deepest, config, index, bits)?.bytes()?)?;
         }
         let name = "deberta.embeddings.word_embeddings.weight";
         let embeddings = backbone.matrix(name, backbone.height(name)?, config.hidden_size)?;

@@ -122,12 +122,12 @@ pub fn embeddings(backbone: &Tensors, rows: &Matrix, bits: usize) -> Result<Shar
     Ok(shard)
 }
 
-/// Its low-rank factors are a small part of the weights that they change, so eight bits are plenty.
+/// Eight bits are plenty for the pooler, and for the low-rank factors, which are a small part of what they change.
 pub fn adapter(source: &Tensors) -> Result<Shard> {
     let mut shard = Shard::default();
     for (name, shape) in source.shapes() {
         let values = source.floats(&name, shape)?;
-        if name.ends_with(".up") || name.ends_with(".down") {
+        if [".up", ".down", "pooler.weight"].iter().any(|end| name.ends_with(end)) {
             shard.eight_bits(name, shape, &values);
         } else {
             shard.halves(name, shape, &values);

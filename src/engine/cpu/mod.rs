@@ -1,4 +1,4 @@
-//! The CPU back end: 8-bit weights times 7-bit activations, and attention in 16 bits. All `unsafe` code lives here.
+//! The CPU back end: 8-bit weights and activations, and attention in 16 bits. All `unsafe` code lives here.
 
 mod attention;
 pub mod fixed;

@@ -4,7 +4,7 @@
 //! `q`, `q + 8`, `q + 16` and `q + 24`. So float vectors become quads with shifts alone, and over those eight steps
 //! each half of a lane sums one [`RUN`](crate::engine::RUN).
 
-use super::kernel::{self, COLUMNS, Quad, ROWS};
+use super::kernel::{self, COLUMNS, HIGHEST, Quad, ROWS};
 use super::math::{ROUNDER, highest_lane, load, vectors};
 use crate::engine::Linear;
 use bytemuck::cast;
@@ -58,22 +58,21 @@ pub struct TokenScale {
     pub zero: f32,
 }
 
-/// Quantizes a token to 0..=127 and writes it as row `slot` of a tile.
+/// Quantizes a token to `0..=HIGHEST` and writes it as row `slot` of a tile.
 ///
-/// Seven bits, because with eight the relaxed dot product differs between CPUs. A scale for each token, because a few
-/// tokens have outliers that would wipe out all the others.
+/// Each has a scale of its own, because a few tokens have outliers that would wipe out all the others.
 pub fn pack_token(values: &[f32], tile: &mut [TokenStep], slot: usize) -> TokenScale {
     let (low, high) =
         vectors(values).fold((f32x4::ZERO, f32x4::ZERO), |(low, high), v| (low.fast_min(v), high.fast_max(v)));
     let (low, high) = (-highest_lane(-low), highest_lane(high));
     // A whole zero point keeps 0 exact, which most of GELU's outputs are near. Rounding it costs half a step.
-    let scale = ((high - low) / 126.0).max(1e-20);
+    let scale = ((high - low) / (HIGHEST - 1) as f32).max(1e-20);
     let zero = (-low / scale).ceil();
     let (inverse, offset) = (f32x4::splat(scale.recip()), f32x4::splat(ROUNDER + zero));
     for (steps, inputs) in tile.as_chunks_mut::<8>().0.iter_mut().zip(values.as_chunks::<32>().0) {
         let quads = [0, 4].map(|first| {
             let byte = |index: usize| {
-                cast::<_, u32x4>(load(inputs, first + 8 * index) * inverse + offset) & u32x4::splat(0x7f)
+                cast::<_, u32x4>(load(inputs, first + 8 * index) * inverse + offset) & u32x4::splat(HIGHEST)
             };
             byte(0) | (byte(1) << 8u32) | (byte(2) << 16u32) | (byte(3) << 24u32)
         });

@@ -9,6 +9,8 @@ mod instructions;
 
 pub use instructions::{Quad, multiply, quad};
 
+/// The highest activation. With an eighth bit, the relaxed dot product differs between CPUs.
+pub const HIGHEST: u32 = if cfg!(target_feature = "relaxed-simd") { 0x7f } else { 0xff };
 /// Tokens in a tile. With its sums, weights and one token, a tile fills the registers that x86-64 has to spare.
 pub const ROWS: usize = 4;
 /// Outputs in a tile.
