@@ -82,7 +82,6 @@ case ${1:-build} in
     serve_edge
     ;;
   deploy)
-    need_wrangler
     build_package
     build_edge
     deploy_edge "${@:2}"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Builds, serves and deploys the edge worker. All of it starts from pkg/dist.
 
-WRANGLER=wrangler@4.177.0
+WRANGLER=wrangler@4.178.0
 
 # wasm-bindgen's bindings hold one instance for good. As a function they can make another after a trap: see `Bind` in
 # pkg/src/edge/runtime.ts.
@@ -50,9 +50,4 @@ deploy_edge() {
   fi
   step "Deploying"
   WRANGLER_SEND_METRICS=false npx --yes "$WRANGLER" deploy --config edge/wrangler.json ${options[@]+"${options[@]}"} "$@"
-}
-
-need_wrangler() {
-  node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' ||
-    fail "wrangler needs Node.js 22 or later: https://nodejs.org"
 }

@@ -30,7 +30,7 @@ apt_install() {
 }
 
 need_rust() {
-  has cargo || fail "Rust 1.95 or later is needed: https://rustup.rs"
+  has cargo || fail "Rust 1.100 or later is needed: https://rustup.rs"
   [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]] || rustup target add wasm32-unknown-unknown
   has cc || apt_install gcc libc6-dev
   # Checkouts share the cache, and cargo goes by dates, so it could take another checkout's build for this one's.
@@ -41,8 +41,8 @@ need_rust() {
 }
 
 need_node() {
-  has node && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' ||
-    fail "Node.js 20 or later is needed: https://nodejs.org"
+  has node && node -e 'process.exit(parseInt(process.versions.node) < 26 ? 1 : 0)' ||
+    fail "Node.js 26 or later is needed: https://nodejs.org"
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --ignore-scripts
 }
 

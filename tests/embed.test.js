@@ -1,6 +1,7 @@
 // The one-line embed, and through it the highlighter, on pages of another origin than its own.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { buildSync } from "esbuild";
 import { launch, serve } from "./support/browser.js";
 import { eventually, FALSE_SENTENCE, firstUnderline, html, inspect, STORY, underlines } from "./support/page.js";
 import { freePort, ROOT, startTestWiki } from "./support/wiki.js";
@@ -80,15 +81,21 @@ test("only the main text is read, across inline tags and shadow roots, and its n
 });
 
 test("it follows a React page's renders, additions and navigation, and drops what is stale", async (t) => {
-  const head = ["react", "react-dom"]
-    .map((name) => `<script src="/node_modules/${name}/umd/${name}.production.min.js"></script>`)
-    .join("");
-  const app = `<div id="root"></div><script>
-    const root = ReactDOM.createRoot(document.getElementById("root"));
-    globalThis.show = (key, ...texts) => ReactDOM.flushSync(() =>
-      root.render(React.createElement("article", { key }, texts.map((text, key) => React.createElement("p", { key }, text)))));
-    show("a", "${TOWER}");</script>`;
-  const page = await open(t, app + script(), { head });
+  const contents = `import { createElement } from "react";
+    import { flushSync } from "react-dom";
+    import { createRoot } from "react-dom/client";
+    const root = createRoot(document.getElementById("root"));
+    globalThis.show = (key, ...texts) => flushSync(() =>
+      root.render(createElement("article", { key }, texts.map((text, key) => createElement("p", { key }, text)))));
+    show("a", "${TOWER}");`;
+  const [bundle] = buildSync({
+    stdin: { contents, resolveDir: ROOT },
+    bundle: true,
+    minify: true,
+    write: false,
+  }).outputFiles;
+  const app = `<div id="root"></div><script src="data:text/javascript;base64,${bundle.contents.toBase64()}"></script>`;
+  const page = await open(t, app + script());
   page.on("pageerror", assert.fail);
   const show = (...rest) => page.evaluate((rest) => globalThis.show(...rest), rest);
   await underlines(page, [TOWER]);

@@ -41,7 +41,7 @@ export function nextExcerpt(blocks: Block[], isWaiting: (index: number) => boole
   const texts = blocks.map(({ text }) => text);
   // Without a gap, or a pronoun would be taken for somebody who was named before it.
   let from = first;
-  for (let length = 0; from > 0 && length < CONTEXT_CHARACTERS; ) length += texts[--from]?.length ?? 0;
+  for (let length = 0; from > 0 && length < CONTEXT_CHARACTERS;) length += texts[--from]?.length ?? 0;
   const heading = texts.slice(0, from).findLast((text) => text.startsWith("# "));
   let text = [heading ?? [], texts.slice(from, first), ""].flat().join(BREAK);
   const [start, run] = [text.length, [] as Excerpt["run"]];
