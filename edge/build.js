@@ -1,11 +1,11 @@
 // Writes edge/dist from pkg/dist: the worker's script and wasm, and the fast pack as its static assets.
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { resolve } from "node:path";
 import { buildSync } from "esbuild";
 import loadWabt from "wabt";
 import { MEMORY_PAGES } from "./memory-size.js";
 
-const at = (path) => fileURLToPath(new URL(path, import.meta.url));
+const at = (path) => resolve(import.meta.dirname, path);
 
 /**
  * workerd counts a wasm memory that has grown as the next power of two, so growing past 64 MiB breaks its limit of 128.

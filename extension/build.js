@@ -1,11 +1,10 @@
 // Writes extension/dist/chrome and extension/dist/firefox, and a zip of each, from pkg/dist.
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
-import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { zipSync } from "fflate";
 
-const at = (path) => fileURLToPath(new URL(path, import.meta.url));
+const at = (path) => join(import.meta.dirname, path);
 const { version } = JSON.parse(readFileSync(at("../package.json"), "utf8"));
 const icons = Object.fromEntries([16, 32, 48, 128].map((size) => [size, `icons/${size}.png`]));
 

@@ -1,7 +1,6 @@
 // Builds the peer's code as a site would ship it: minified, and with only the runtime that its device needs.
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { CACHE } from "../../tests/support/wiki.js";
 
@@ -18,7 +17,7 @@ export async function bundlePeer() {
   const modules = join(PEER, "js/node_modules");
   for (const [device, { runtime, alias }] of Object.entries(BUILDS)) {
     await build({
-      entryPoints: [fileURLToPath(new URL("worker.js", import.meta.url))],
+      entryPoints: [join(import.meta.dirname, "worker.js")],
       outfile: join(PEER, "site", `${device}.js`),
       absWorkingDir: join(PEER, "js"),
       nodePaths: [modules],

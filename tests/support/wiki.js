@@ -4,9 +4,8 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 
-export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const ROOT = join(import.meta.dirname, "../../");
 export const CACHE = process.env.DUBITO_CACHE ?? join(homedir(), ".cache", "dubito");
 export const SAMPLE_PAGES = JSON.parse(readFileSync(join(ROOT, "pkg/sample-pages.json"), "utf8"));
 

@@ -1,5 +1,5 @@
 // What the commands share: their options, and a checker made from them.
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import type { parseArgs } from "node:util";
 import { type Checker, type CheckerOptions, createChecker } from "../index.js";
 import { readPages } from "./files.js";
@@ -69,7 +69,7 @@ export async function openChecker(values: Values): Promise<Checker> {
   if ([values.wiki, values.pages, values.sample].filter((given) => given !== undefined).length > 1) {
     throw new Error("give only one of --wiki, --pages and --sample.");
   }
-  const pagesFile = values.sample ? fileURLToPath(new URL("../sample-pages.json", import.meta.url)) : values.pages;
+  const pagesFile = values.sample ? join(import.meta.dirname, "../sample-pages.json") : values.pages;
   const pages = pagesFile === undefined ? undefined : await readPages(pagesFile);
   const { wiki, contact, models, quality, device } = values;
   return createChecker({
