@@ -13,7 +13,7 @@ export const node: Platform = {
   spawn(onCrash) {
     // The program's own flags, such as --input-type, may not suit a worker.
     const worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });
-    worker.on("error", (error) => onCrash(error.message));
+    worker.on("error", (error) => onCrash(reason(error)));
     worker.on("exit", () => onCrash("its worker stopped"));
     return {
       send: (message) => worker.postMessage(message),
