@@ -22,18 +22,29 @@ struct Band {
     centre: usize,
 }
 
+fn pick<T: Copy>(out: &mut [T], table: &[T], buckets: &[u32], is_range: bool, is_reversed: bool) {
+    let out = &mut out[..buckets.len()];
+    if is_range {
+        out.copy_from_slice(&table[buckets[0] as usize..][..buckets.len()]);
+    } else {
+        out.iter_mut().zip(buckets).for_each(|(out, &bucket)| *out = table[bucket as usize]);
+    }
+    if is_reversed {
+        out.reverse();
+    }
+}
+
 impl Band {
-    fn gather(&mut self, table: &Pairs, head: usize, buckets: &[u32]) {
+    /// `buckets` ascend. If `is_reversed`, the columns descend.
+    fn gather(&mut self, table: &Pairs, head: usize, buckets: &[u32], is_reversed: bool) {
         self.centre = TILE_ROWS + buckets.len() / 2;
         self.vectors.reset(HEAD_WIDTH / 2, buckets.len() + 2 * TILE_ROWS + TILE_COLUMNS);
-        for (scale, &bucket) in self.vectors.scales[TILE_ROWS..].iter_mut().zip(buckets) {
-            *scale = table.scales[bucket as usize];
-        }
+        // Only far distances share a bucket.
+        let is_range = buckets.array_windows().all(|&[one, next]| one + 1 == next);
+        pick(&mut self.vectors.scales[TILE_ROWS..], &table.scales, buckets, is_range, is_reversed);
         let rows = table.words.chunks_exact(table.columns).skip(head * HEAD_WIDTH / 2);
         for (out, words) in self.vectors.words.chunks_exact_mut(self.vectors.columns).zip(rows) {
-            for (out, &bucket) in out[TILE_ROWS..].iter_mut().zip(buckets) {
-                *out = words[bucket as usize];
-            }
+            pick(&mut out[TILE_ROWS..], words, buckets, is_range, is_reversed);
         }
     }
 
@@ -70,13 +81,12 @@ pub fn attend(projected: &Matrix, positions: &Positions, layout: &Layout, querie
         ..Head::default()
     };
     let ascending = &layout.buckets[MAX_TOKENS - longest..MAX_TOKENS + longest - 1];
-    let descending: Vec<u32> = ascending.iter().rev().copied().collect();
     let tables = positions.tables(ascending);
     let rows = if queries == Queries::All { projected.height() } else { layout.sequences.len() };
     let mut out = Matrix::zeros(rows, hidden);
     for head in 0..hidden / HEAD_WIDTH {
-        work.position_keys.gather(&tables.keys, head, &descending);
-        work.position_queries.gather(&tables.queries, head, ascending);
+        work.position_keys.gather(&tables.keys, head, ascending, true);
+        work.position_queries.gather(&tables.queries, head, ascending, false);
         for (index, tokens) in layout.sequences.iter().enumerate() {
             let [query, key, value] = [0, 1, 2].map(|part| Panel {
                 values: &projected.values[tokens.start * projected.columns + part * hidden + head * HEAD_WIDTH..],
