@@ -56,7 +56,7 @@ impl Coded {
         for row in matrix.rows() {
             let scale = largest(row) / 240.0;
             coded.scales.push(scale);
-            for group in row.chunks_exact(GROUP) {
+            for group in row.as_chunks::<GROUP>().0 {
                 let size = |range: u8| scale * f32::from(range);
                 let code = |range: u8, weight: f32| borders.partition_point(|border| border * size(range) < weight);
                 let error = |range: u8| -> f32 {

@@ -56,9 +56,8 @@ impl File {
 
     fn csv_rows(&self, text: &str) -> Result<Vec<Row<'_>>> {
         let header = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-        let separator = [b';', b'\t', b',']
-            .into_iter()
-            .max_by_key(|&separator| header.bytes().filter(|&byte| byte == separator).count());
+        let separator =
+            (*b";\t,").into_iter().max_by_key(|&separator| header.bytes().filter(|&byte| byte == separator).count());
         let mut reader = csv::ReaderBuilder::new();
         let reader =
             reader.delimiter(separator.unwrap_or(b',')).has_headers(false).flexible(true).from_reader(text.as_bytes());

@@ -42,7 +42,7 @@ pub fn sections(html: &str) -> String {
     let is_heading = |name: &[u8]| matches!(name, [b'h', b'1'..=b'6']);
     for token in visible(html, is_prose) {
         match &token {
-            Token::StartTag(tag) if is_heading(&tag.name) => text.extend(Some(writer.take()).filter(|_| is_wanted)),
+            Token::StartTag(tag) if is_heading(&tag.name) => text.extend(is_wanted.then_some(writer.take())),
             Token::EndTag(tag) if is_heading(&tag.name) => {
                 let heading = writer.take().trim().to_lowercase();
                 // A subsection of an appendix is part of it.
@@ -53,7 +53,7 @@ pub fn sections(html: &str) -> String {
         }
         writer.write(&token);
     }
-    text.extend(Some(writer.take()).filter(|_| is_wanted));
+    text.extend(is_wanted.then_some(writer.take()));
     text
 }
 
