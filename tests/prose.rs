@@ -200,6 +200,13 @@ fn markup_is_left_out_and_offsets_lead_back_to_it() {
         asserted(html, Format::Html),
         ["Bj&ouml;rk 🙂 is <b>from</b>\r\n Iceland.", "Ice is cold.", "Oslo is a city", "Turku is a city"]
     );
+    for (source, format) in [
+        ("<p>Ice is cold.&#10;Oslo is&#32;a city.", Format::Html),
+        ("`` Ice is cold. Oslo is a city. ``", Format::Markdown),
+    ] {
+        let found = asserted(source, format).join("|").replace("&#32;", " ");
+        assert_eq!(found, "Ice is cold.|Oslo is a city.");
+    }
 }
 
 #[test]

@@ -62,6 +62,22 @@ impl Prose {
     }
 }
 
+/// For each word of `text`, the part of `source` that it comes from. They are in order, and never overlap.
+fn origins<'a>(text: &'a str, source: &'a str) -> impl Iterator<Item = &'a str> {
+    // They differ where an entity stands for a space.
+    let is_aligned = source.split_ascii_whitespace().count() == text.split_ascii_whitespace().count();
+    let (mut written, mut rest) = (source.split_ascii_whitespace(), &source[..0]);
+    text.split_ascii_whitespace().map(move |word| {
+        if !rest.contains(word) {
+            rest = written.next().unwrap_or(&source[source.len()..]);
+        }
+        let own = rest.find(word).filter(|_| !is_aligned).map_or(0..rest.len(), |start| start..start + word.len());
+        let found = &rest[own.clone()];
+        rest = &rest[own.end..];
+        found
+    })
+}
+
 struct Writer<'a> {
     source: &'a str,
     prose: Prose,
@@ -100,9 +116,7 @@ impl Writer<'_> {
         }
         let all = self.source;
         let source = all.floor_char_boundary(source.start)..all.ceil_char_boundary(source.end.max(source.start));
-        let raw: Vec<&str> = all[source.clone()].split_ascii_whitespace().collect();
-        let is_aligned = raw.len() == text.split_ascii_whitespace().count();
-        for (index, word) in text.split_ascii_whitespace().enumerate() {
+        for (word, own) in text.split_ascii_whitespace().zip(origins(text, &all[source])) {
             if offset(text, word) > 0 {
                 self.space();
             }
@@ -117,8 +131,7 @@ impl Writer<'_> {
                 }
                 self.prose.text.push('^');
             }
-            let own = is_aligned.then(|| offset(all, raw[index])).map(|start| start..start + raw[index].len());
-            self.push(word, own.unwrap_or_else(|| source.clone()));
+            self.push(word, offset(all, own)..offset(all, own) + own.len());
         }
         if text.ends_with(|c: char| c.is_ascii_whitespace()) {
             self.space();
@@ -156,7 +169,11 @@ impl Writer<'_> {
                     self.html(range);
                 }
                 Event::InlineHtml(_) => self.html(range),
-                Event::Text(text) | Event::Code(text) => self.write(&text, range),
+                Event::Text(text) => self.write(&text, range),
+                Event::Code(text) => {
+                    let code = self.source[range].trim_matches('`');
+                    self.write(&text, offset(self.source, code)..offset(self.source, code) + code.len());
+                }
                 Event::SoftBreak => self.space(),
                 _ => {}
             }

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 const FRAGMENTS: &str = "<|>|</|<p>|</p>|<table class=\"infobox\">|</table>|<tr>|<th>|<td>|</td>|<sup>|<h2>|<br>|<!--|&|&#|&amp;|\
-    &#x1F642;|[|]|[1]|](|(|)|*|**|`|```|#|> |- |1. |\"|“|”|'s|’|.|. |,|;|:|?|!|…|–|—|%|$|@|://|\\| |  |\n|\n\n|\r\n|\t|\u{0}|\
+    &#x1F642;|&#32;|[|]|[1]|](|(|)|*|**|`|```|#|> |- |1. |\"|“|”|'s|’|.|. |,|;|:|?|!|…|–|—|%|$|@|://|\\| |  |\n|\n\n|\r\n|\t|\u{0}|\
     \u{a0}|\u{ad}|\u{1b}[|\u{200b}|\u{2028}|\u{feff}|\u{301}|é|İ|ß|ǅ|ﬁ|²|½|٣|東|🙂| and | but | who |, which | not | He | She | It |\
     The | was | in | of |Mr. |U.S. |May |1867|1,000.5|3rd|99999999999999999999| km| million";
 
