@@ -2,7 +2,9 @@
 
 use dubito::checker::{Checker, Outcome, Query, Source, Text, index_pages};
 use dubito::error::{ErrorKind, Result};
-use dubito::pipeline::{Calibration, Reader, Reading, Scores, SecondCalibration, Sentence, Verdict, Weights};
+use dubito::pipeline::{
+    Calibration, Judgement, Reader, Reading, Scores, SecondCalibration, Sentence, Verdict, Weights,
+};
 use futures::executor::block_on;
 
 struct Scripted(Calibration);
@@ -99,6 +101,17 @@ fn the_two_readings_are_blended_and_a_split_one_is_not_dubious() {
     let outcome = verify("Ada sings", "Line 3 supports. Line 4 refutes.").unwrap();
     assert!((outcome.scores.refuted - Scores::from_logits([1.5, 3.5, 0.0]).refuted).abs() < 1e-5);
     assert_eq!((outcome.verdict, outcome.dubious), (Verdict::Refuted, false));
+}
+
+#[test]
+fn where_the_judge_never_stops_its_reading_is_the_one_that_came_closest() {
+    let reading = |sufficiency| Reading { scores: Scores::NO_EVIDENCE, sufficiency };
+    for (kept, prefixes, all, judged) in
+        [(3, [0.8, 0.4], 0.7, 0.8), (3, [0.3, 0.4], 0.7, 0.7), (2, [0.3, 0.91], 0.99, 0.91)]
+    {
+        let judgement = Judgement { all: 3, kept, of_prefixes: prefixes.map(reading).into(), of_all: reading(all) };
+        assert_eq!(judgement.judged().sufficiency, judged);
+    }
 }
 
 #[test]

@@ -62,7 +62,9 @@ def main() -> None:
 
         whole = read(reader, KEPT)
         counts = [n for n in range(1, len(best)) if whole[-1].sigmoid() >= (STOP_FROM if n > 1 else HOPELESS_BELOW)]
-        judged = next((logits for n in counts if (logits := read(reader, n))[-1].sigmoid() >= STOP_FROM), whole)
+        prefixes = [read(reader, n) for n in counts]
+        closest = max([whole, *prefixes], key=lambda logits: float(logits[-1]))
+        judged = next((logits for logits in prefixes if logits[-1].sigmoid() >= STOP_FROM), closest)
         scores = combine(calibration["weights"], judged=judged, all=whole)
         if (again := calibration.get("second")) and is_unsure(scores, again["sure_from"]):
             scores = combine(again["weights"], judged=judged, all=whole, second=read(larger, KEPT))

@@ -20,7 +20,7 @@ SETS = {"fever": 1.0, "fm2-gold": 0.3, "fm2-wiki": 0.5, "fm2-withheld": 0.5}
 GIVEN, UNSETTLED = ("fm2-gold", "fm2-withheld"), 0.25
 # The share of true claims that each threshold may mark. None is lower than the one before it.
 FALSE_FLAGS = {"corrected_dubious_from": 0.0075, "short_dubious_from": 0.004, "dubious_from": 0.004}
-# Added to a threshold, since unseen claims and other back ends score a little differently. The 4-bit second
+# Added to a threshold, since unseen claims and other back ends score a little differently. The second
 # reader varies most.
 MARGIN, SECOND_MARGIN = 0.015, 0.04
 LOWEST_THRESHOLD = 0.75

@@ -15,7 +15,7 @@ MARK = "Post: "
 
 
 def cleaned(post: str) -> str:
-    """Close to `src/posts/clean.rs`."""
+    """Close to `src/posts/post.rs`."""
     post = re.sub(r"#(\w+)", lambda tag: re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", tag[1]), post)
     post = re.sub(r"(\bvia )?@\w+:?", "", post)
     return " ".join(re.sub(r"^\W*(BREAKING|UPDATE|JUST IN|URGENT)( NEWS)?\W*", "", post).split())

@@ -149,7 +149,7 @@ impl Stages {
             .map(|Ranked { sentence, relevance }| RankedEvidence { sentence: sentence.into(), relevance: *relevance });
         let readings = |judgement: &Judgement| Readings {
             sentences: judgement.all,
-            judged: judgement.of_kept(),
+            judged: judgement.judged(),
             all: judgement.of_all,
             prefixes: judgement.of_prefixes.clone(),
             second,

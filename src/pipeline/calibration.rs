@@ -39,7 +39,7 @@ pub struct SecondCalibration {
 
 impl Weights {
     pub fn combine(&self, judgement: &Judgement, second: Option<Scores>) -> Scores {
-        let readings = [(judgement.of_kept().scores, &self.judged), (judgement.of_all.scores, &self.all)];
+        let readings = [(judgement.judged().scores, &self.judged), (judgement.of_all.scores, &self.all)];
         let readings = readings.into_iter().chain(second.map(|scores| (scores, &self.second)));
         let inputs = readings.flat_map(|(scores, weights)| scores.to_array().into_iter().zip(weights));
         let mut logits = self.bias;

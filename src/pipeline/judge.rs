@@ -27,13 +27,15 @@ impl Judgement {
         Self { all: count, kept: count, of_prefixes: Vec::new(), of_all: reading }
     }
 
-    pub fn of_kept(&self) -> Reading {
-        self.of_prefixes.get(self.kept - 1).copied().unwrap_or(self.of_all)
+    /// Of the prefix at which the judge stopped. If it never did, of the sentences that came closest to sufficing.
+    pub fn judged(&self) -> Reading {
+        let surer = |best: Reading, other: &Reading| if other.sufficiency > best.sufficiency { *other } else { best };
+        self.of_prefixes.get(self.kept - 1).copied().unwrap_or_else(|| self.of_prefixes.iter().fold(self.of_all, surer))
     }
 
     /// Whether the kept sentences are surely all that it takes.
     pub fn is_sure(&self) -> bool {
-        self.of_kept().sufficiency >= STOP_FROM
+        self.judged().sufficiency >= STOP_FROM
     }
 
     pub fn is_settled(&self) -> bool {
