@@ -127,6 +127,13 @@ fn far_less_relevant_sentences_beyond_the_second_are_not_read() {
 }
 
 #[test]
+fn a_long_claim_is_read_with_less_relevant_sentences_too() {
+    let (page, long) = ("Line 1. Line 2. Line 9 supports.", "Ada sings in the morning and in the evening of every day");
+    assert_eq!(verify("Ada sings", page).unwrap().verdict, Verdict::NotEnoughInfo);
+    assert_eq!(verify(long, page).unwrap().verdict, Verdict::Supported);
+}
+
+#[test]
 fn pages_that_share_no_word_with_the_claim_are_not_evidence() {
     let outcome = verify("Bea paints", "Line 1 refutes.").unwrap();
     assert_eq!((outcome.scores, outcome.evidence.len()), (Scores::NO_EVIDENCE, 0));

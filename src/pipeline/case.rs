@@ -7,6 +7,9 @@ use crate::error::Result;
 /// Beyond the first two, a sentence is read only with this share of the best one's relevance. The rest are mostly about
 /// namesakes, and would only distract.
 const LEAST_SHARE: f32 = 0.5;
+/// The same for a long claim, whose parts may each need a sentence that says little of the rest.
+const LONG_LEAST_SHARE: f32 = 0.05;
+const SHORT_WORDS: usize = 10;
 /// Candidates that the selector reads at a time.
 const BATCH: usize = 2;
 /// Once a sentence has this relevance, it stops after a batch in which none has this share of the best one's.
@@ -29,18 +32,19 @@ pub struct Case<'a, R> {
     pub is_chain: bool,
 }
 
-fn best_of(ranked: &[Ranked]) -> Vec<Sentence> {
-    let is_close = |(rank, one): &(usize, &Ranked)| *rank < 2 || one.relevance >= LEAST_SHARE * ranked[0].relevance;
-    ranked.iter().enumerate().take(KEPT).take_while(is_close).map(|(_, one)| one.sentence.clone()).collect()
-}
-
 impl<'a, R: Reader> Case<'a, R> {
     pub fn new(reader: &'a R, claim: &'a str) -> Self {
         Self { reader, claim, judge: Judge::new(reader, claim), ranked: Vec::new(), judgement: None, is_chain: false }
     }
 
     pub fn best(&self) -> Vec<Sentence> {
-        best_of(&self.ranked)
+        let share = if self.is_short() { LEAST_SHARE } else { LONG_LEAST_SHARE };
+        let is_close = |(rank, one): &(usize, &Ranked)| *rank < 2 || one.relevance >= share * self.ranked[0].relevance;
+        self.ranked.iter().enumerate().take(KEPT).take_while(is_close).map(|(_, one)| one.sentence.clone()).collect()
+    }
+
+    pub(super) fn is_short(&self) -> bool {
+        self.claim.split(' ').count() <= SHORT_WORDS
     }
 
     pub fn is_settled(&self) -> bool {

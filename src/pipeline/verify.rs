@@ -8,7 +8,6 @@ use serde::Serialize;
 
 /// When the judge picks out no sentences, those with this share of the best one's relevance are quoted.
 const CLOSE_SHARE: f32 = 0.1;
-const SHORT_WORDS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -111,7 +110,7 @@ pub async fn verify(case: &Case<'_, impl Reader>, topic: Option<&str>, given: bo
     let correction = if is_refuted { correct(case.reader, case.claim, &evidence).await? } else { None };
     let least = match &correction {
         Some(_) => calibration.corrected_dubious_from,
-        None if case.claim.split(' ').count() <= SHORT_WORDS => calibration.short_dubious_from,
+        None if case.is_short() => calibration.short_dubious_from,
         None => calibration.dubious_from,
     };
     // The sentence that supports the corrected claim settles it by itself.
