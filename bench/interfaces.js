@@ -59,7 +59,8 @@ async function extension({ wiki, quality, device }) {
   const contents = `import * as client from "./client.ts"; import { changeSettings } from "./settings.ts";
     Object.assign(globalThis, client, { changeSettings });`;
   const stdin = { contents, resolveDir: join(ROOT, "extension/src") };
-  await tab.evaluate(buildSync({ stdin, bundle: true, write: false }).outputFiles[0].text);
+  const define = { HAS_ACCURATE_PACK: String(quality === "accurate") };
+  await tab.evaluate(buildSync({ stdin, define, bundle: true, write: false }).outputFiles[0].text);
   await tab.evaluate((settings) => globalThis.changeSettings(() => settings), { wiki, quality, device });
   const run = async ([verb, input]) =>
     verb === "check" ? Array.fromAsync(globalThis.check(input, {})) : (await globalThis.engine()).call(verb, input);

@@ -53,6 +53,7 @@ async function measure(name, options, bench) {
         times.push(await timeOf(() => run(one)));
       cells.push(times.length > 0 ? Math.round(mean(times)).toLocaleString("en") : "");
     }
+    console.error(`${name}: ${rows.map(({ cells }) => cells.at(-1) || "-").join(" ")}`);
     if (name !== "one-thread") return;
     const { stages } = await run(["verify", "Ice is cold.", { evidence: [], explain: true }]);
     console.log(`A worker's wasm memory after them all: ${(stages.memoryBytes / 1e6).toFixed(1)} MB.`);

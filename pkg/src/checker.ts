@@ -27,7 +27,7 @@ const BUILD_FAILURES: ErrorCode[] = ["engine-unavailable", "device-unavailable",
 
 /** From these sizes, a text or a feed takes longer than another worker takes to start. */
 const LONG_TEXT = 1000;
-const LONG_FEED = 20;
+const LONG_FEED = 8;
 
 /** Keeps a session alive: one that crashed is replaced at the next call, and a failed GPU by the CPU at once. */
 class SessionChecker implements Checker {
