@@ -56,10 +56,22 @@ async function withInspector(options, work) {
     let peak = 0;
     const ask = () => socket.send(JSON.stringify({ id: 1, method: "Runtime.getHeapUsage" }));
     socket.on("message", (message) => {
-      const { usedSize, embedderHeapUsedSize, backingStorageSize } = JSON.parse(message).result;
-      peak = Math.max(peak, usedSize + embedderHeapUsedSize + backingStorageSize);
+      const { id, result } = JSON.parse(message);
+      const bytes = result?.usedSize + result?.embedderHeapUsedSize + result?.backingStorageSize;
+      if (id === undefined) return;
+      if (id !== 1) return socket.emit("answer", bytes);
+      peak = Math.max(peak, bytes);
       setTimeout(ask, 10);
     });
+    /** What JavaScript holds without its garbage. Starting a heap snapshot collects it. */
+    edge.kept = async () => {
+      let bytes;
+      for (const method of ["HeapProfiler.enable", "HeapProfiler.takeHeapSnapshot", "Runtime.getHeapUsage"]) {
+        socket.send(JSON.stringify({ id: 2, method }));
+        [bytes] = await once(socket, "answer");
+      }
+      return MB(bytes);
+    };
     ask();
     edge.memory = async () => {
       const { stages } = await edge.verify("Ice is cold.", { evidence: [], explain: true });
@@ -133,6 +145,7 @@ const load = () =>
     const alone = [];
     for (const one of POOL) alone.push(await call(edge, one));
     assert.equal(new Set(alone.map((answer) => JSON.stringify(answer))).size, POOL.length, "Two answers are alike.");
+    const keptBefore = await edge.kept();
     await edge.memory();
 
     const [count, times, health, wrong, rows] = [Number(values.requests), [], [], [], []];
@@ -165,6 +178,7 @@ const load = () =>
       ["With a fault", Math.ceil(count / ONE_FAULT_IN)],
       ["Lost, mixed up or wrongly refused", wrong.length],
       ["Calls left behind", calls],
+      ["JavaScript without garbage, before / after, MB", `${keptBefore} / ${await edge.kept()}`],
       ["Requests a second", ((1000 * count) / elapsed).toFixed(1)],
       ["Sound requests, p50 / p99, ms", spread(times)],
       ["/health meanwhile, p50 / p99, ms", spread(health)],
