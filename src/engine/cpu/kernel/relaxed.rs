@@ -52,9 +52,9 @@ pub fn multiply(tile: &[TokenStep], panel: &[WeightStep]) -> Sums {
     }
     let mut sums = [i32x4_splat(0); ROWS * COLUMNS / 4];
     // Hidden from the compiler, which would unroll a run and reorder it to need more registers than x86-64 has.
-    let steps = black_box(RUN / 2);
-    for (tile, panel) in tile.chunks(steps).zip(panel.chunks(steps)) {
-        let halves = accumulate(tile, panel, |weights, token, sum| {
+    let steps = black_box(RUN / 2).clamp(2, RUN / 2);
+    for (tile, panel) in tile.as_chunks::<{ RUN / 2 }>().0.iter().zip(panel.as_chunks::<{ RUN / 2 }>().0) {
+        let halves = accumulate(&tile[..steps], &panel[..steps], |weights, token, sum| {
             i16x8_add(sum, i16x8_relaxed_dot_i8x16_i7x16(weights, token))
         });
         for (sum, &halves) in sums.iter_mut().zip(halves.as_flattened()) {
