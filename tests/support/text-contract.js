@@ -53,9 +53,9 @@ export const textScenarios = {
   },
 
   async "a topic stands for a text's first pronoun, and markup keeps its offsets"({ checker }) {
-    const html = "<p>It was <b>completed</b> in&nbsp;<i>1925</i>.</p>";
+    const html = "<p>It <b>is</b> in&nbsp;<i>Rome</i>.</p>";
     const [found] = await all(checker.check(html, { topic: "Eiffel Tower", format: "html" }));
-    equal([found.dubious, slice(html, found), slice(html, found.correction.source)], [true, html.slice(3, -4), "1925"]);
+    equal([found.dubious, slice(html, found), slice(html, found.correction.source)], [true, html.slice(3, -4), "Rome"]);
     equal((await all(checker.check(html, { format: "html" })))[0].verdict, "not-enough-info");
     equal(await all(checker.check(" \n")), []);
   },
