@@ -58,7 +58,7 @@ fn whole_words(text: &str, span: Range<usize>) -> Range<usize> {
     if !value.contains(is_word) {
         return 0..0;
     }
-    let (start, end) = (crate::text::offset(text, value), crate::text::offset(text, value) + value.len());
+    let Range { start, end } = crate::text::range_of(text, value);
     let start = if value.starts_with(is_word) { text[..start].trim_end_matches(is_word).len() } else { start };
     start..if value.ends_with(is_word) { text.len() - text[end..].trim_start_matches(is_word).len() } else { end }
 }

@@ -9,7 +9,7 @@ mod tensors;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use folder::Folder;
-pub use manifest::{Entry, FORMAT, MANIFEST, MAX_FILE_BYTES, Manifest, sha256};
+pub use manifest::{Entry, FORMAT, MANIFEST, MAX_FILE_BYTES, Manifest, hex, sha256};
 pub use spec::{AdapterSpec, BackboneSpec, EMBEDDING_ROWS, Job, Probe, Spec};
 pub use tensors::Tensors;
 

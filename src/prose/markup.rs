@@ -3,7 +3,7 @@
 //! Prose is plain text as people type it: a blank line after a paragraph, `#` before a heading, `-` before an item and
 //! `>` before a quotation.
 
-use crate::text::{is_in, offset};
+use crate::text::{is_in, offset, range_of};
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde::Deserialize;
@@ -131,7 +131,7 @@ impl Writer<'_> {
                 }
                 self.prose.text.push('^');
             }
-            self.push(word, offset(all, own)..offset(all, own) + own.len());
+            self.push(word, range_of(all, own));
         }
         if text.ends_with(|c: char| c.is_ascii_whitespace()) {
             self.space();
@@ -170,10 +170,7 @@ impl Writer<'_> {
                 }
                 Event::InlineHtml(_) => self.html(range),
                 Event::Text(text) => self.write(&text, range),
-                Event::Code(text) => {
-                    let code = self.source[range].trim_matches('`');
-                    self.write(&text, offset(self.source, code)..offset(self.source, code) + code.len());
-                }
+                Event::Code(text) => self.write(&text, range_of(self.source, self.source[range].trim_matches('`'))),
                 Event::SoftBreak => self.space(),
                 _ => {}
             }

@@ -2,7 +2,7 @@
 
 use super::clause::nesting;
 use super::stance::{disowns_what_follows, is_asserted, takes_back};
-use crate::text::{is_bullet, is_emoji, is_foreign, offset, sentences, tidy, tokens, without_footnotes};
+use crate::text::{is_bullet, is_emoji, is_foreign, offset, range_of, sentences, tidy, tokens, without_footnotes};
 use std::ops::Range;
 
 /// Enough of a paragraph to tell its language.
@@ -64,7 +64,7 @@ pub fn statements(text: &str) -> Vec<Statement> {
         if is_code || !body.contains(char::is_alphanumeric) {
             continue;
         }
-        let range = offset(text, body)..offset(text, body) + body.len();
+        let range = range_of(text, body);
         let is_heading =
             mark.starts_with('#') || (opens_line && is_bare_heading(body, &text[range.end..]) && !voice.is_item);
         let plain = plain(body);

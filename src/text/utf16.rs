@@ -15,6 +15,12 @@ pub fn offset(text: &str, part: &str) -> usize {
     part.as_ptr() as usize - text.as_ptr() as usize
 }
 
+/// The bytes of `text` that `part`, a slice of it, takes up.
+pub fn range_of(text: &str, part: &str) -> Range<usize> {
+    let start = offset(text, part);
+    start..start + part.len()
+}
+
 /// Converts places in one text. Each costs only its distance from the one before.
 #[derive(Default)]
 pub struct Utf16Cursor {

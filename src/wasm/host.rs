@@ -4,7 +4,7 @@ use super::{from_js, to_js};
 use crate::clock::Clock;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Helpers, Output};
-use crate::pack::{Entry, Job, Manifest, Store, sha256};
+use crate::pack::{Entry, Job, Manifest, Store, hex, sha256};
 use crate::wiki::{Request, Response, Transport};
 use futures::future::LocalBoxFuture;
 use js_sys::{Promise, Uint8Array};
@@ -141,7 +141,7 @@ impl Store for Host {
 
     async fn sha256(&self, bytes: &[u8]) -> String {
         match async { JsFuture::from(js_digest("SHA-256", bytes)?).await }.await {
-            Ok(digest) => Uint8Array::new(&digest).to_vec().iter().map(|byte| format!("{byte:02x}")).collect(),
+            Ok(digest) => hex(&Uint8Array::new(&digest).to_vec()),
             Err(_) => sha256(bytes),
         }
     }
